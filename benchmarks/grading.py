@@ -12,7 +12,7 @@ from pathlib import Path
 
 import nbformat
 
-from coursework import source
+from coursework.authoring import source
 
 
 def write_class(assignment: source.Assignment, handout: Path, folder: Path, size: int) -> None:

@@ -7,7 +7,9 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from coursework import CourseworkError, sandbox, source
+from coursework import CourseworkError
+from coursework.authoring import source
+from coursework.running import sandbox
 
 
 def _at_least(least: float, kind: type) -> Callable[[str], float]:
@@ -50,7 +52,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _release(options: argparse.Namespace) -> None:
-    from coursework.release import release
+    from coursework.authoring.release import release
 
     names = options.names or source.names(options.source)
     for assignment in [source.read(name, options.source) for name in names]:
@@ -63,8 +65,8 @@ def _release(options: argparse.Namespace) -> None:
 def _grade(options: argparse.Namespace) -> None:
     if os.name != "posix":
         raise CourseworkError(f"On Windows, grade inside WSL 2.\n{sandbox.CHOICES}")
-    from coursework.grade import grade
-    from coursework.process import MB, Limits
+    from coursework.grading.grade import grade
+    from coursework.running.supervisor import MB, Limits
 
     assignment = source.read(options.name, options.source)
     limits = Limits(float(options.timeout), options.memory * MB, sandboxed=not options.no_sandbox)

@@ -9,7 +9,7 @@ def write_downloads(app: Sphinx, error: Exception | None) -> None:
     sources = Path(app.srcdir, "coursework", "assignments")
     if error or app.builder.format != "html" or not sources.is_dir():
         return
-    from coursework import handout, key, source
+    from coursework.authoring import handout, key, source
 
     folder = Path(app.outdir, "assignments")
     folder.mkdir(exist_ok=True)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import openpyxl
 
-from coursework import handout, source
 from coursework.__main__ import main
+from coursework.authoring import handout, source
 
 QUIZ_FOLDER = Path(__file__).parent / "quiz"
 QUIZ = source.read("quiz", QUIZ_FOLDER)
@@ -61,7 +61,7 @@ def gradebook(folder):
 
 
 def feedback(folder, student):
-    from coursework.submissions import identifier
+    from coursework.grading.submissions import identifier
 
     return (folder / "out/feedback" / f"{identifier(student)}.html").read_text("utf-8")
 

@@ -13,8 +13,8 @@ import pytest
 from otter.test_files.exception_test import ExceptionTestFile
 from threadpoolctl import threadpool_limits
 
-from coursework import handout, key, source
-from coursework.data import write_files
+from coursework.authoring import handout, key, source
+from coursework.authoring.data import write_files
 from tools.coursework_downloads import write_downloads
 from tools.pages import ROOT
 

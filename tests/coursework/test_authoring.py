@@ -14,8 +14,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nbclient import NotebookClient
 
-from coursework import key, probes, source
 from coursework.__main__ import main
+from coursework.authoring import key, source
+from coursework.running import probes
 from tools.pages import ROOT
 
 TEXT = QUIZ.path.read_text("utf-8")

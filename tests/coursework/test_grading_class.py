@@ -5,8 +5,8 @@ import json
 import pytest
 from classroom import QUIZ, arguments, code_cell, feedback, grade, hand_in, notebook
 
-from coursework import source
 from coursework.__main__ import main
+from coursework.authoring import source
 
 ODDS = QUIZ.questions[0].parts["solution"]
 

@@ -7,7 +7,7 @@ import pytest
 from classroom import QUIZ, feedback, grade, hand_in, notebook
 from playwright.sync_api import sync_playwright
 
-from coursework import source
+from coursework.authoring import source
 
 pytestmark = pytest.mark.system
 

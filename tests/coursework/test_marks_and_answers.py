@@ -8,8 +8,11 @@ from classroom import QUIZ, code_cell, hand_in, notebook
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coursework import CourseworkError, gradebook, marks, source, submissions
-from coursework.answers import written_answers
+from coursework import CourseworkError
+from coursework.authoring import source
+from coursework.grading import gradebook, submissions
+from coursework.grading import manual_marks as marks
+from coursework.grading.answers import written_answers
 
 STUDENTS = {"zoe-1": "Zoë", "student-2": "=1+1"}
 

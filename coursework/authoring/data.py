@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from coursework import CourseworkError
-from coursework.source import Assignment
+from coursework.authoring.source import Assignment
 from softmax_lib import datasets
 
 Files = dict[str, bytes]

@@ -8,12 +8,12 @@ import threading
 import time
 from typing import Any
 
-from coursework import probes
-from coursework.data import Files
-from coursework.key import Key
-from coursework.process import Limits, Stopped, Worker
-from coursework.source import Assignment, Check, Question
-from coursework.submissions import Ungradable
+from coursework.authoring.data import Files
+from coursework.authoring.key import Key
+from coursework.authoring.source import Assignment, Check, Question
+from coursework.grading.submissions import Ungradable
+from coursework.running import probes
+from coursework.running.supervisor import Limits, Stopped, Worker
 
 MAX_STATEMENTS = 5000
 

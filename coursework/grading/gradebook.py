@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from coursework import store
-from coursework.source import Assignment
-from coursework.store import Record
+from coursework.authoring.source import Assignment
+from coursework.grading import records as store
+from coursework.grading.records import Record
 
 
 def row(record: Record, marks: dict[str, Any], assignment: Assignment) -> dict[str, Any]:

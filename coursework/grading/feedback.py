@@ -10,10 +10,11 @@ from markupsafe import Markup
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from coursework import gradebook, store
-from coursework.marks import Marks
-from coursework.source import Assignment
-from coursework.store import Record
+from coursework.authoring.source import Assignment
+from coursework.grading import gradebook
+from coursework.grading import records as store
+from coursework.grading.manual_marks import Marks
+from coursework.grading.records import Record
 
 TEMPLATES = Path(__file__).parent / "templates"
 MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"

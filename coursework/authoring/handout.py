@@ -10,10 +10,10 @@ from typing import Any
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from coursework import probes
-from coursework.data import Files, data_files
-from coursework.key import Key
-from coursework.source import Assignment, Question
+from coursework.authoring.data import Files, data_files
+from coursework.authoring.key import Key
+from coursework.authoring.source import Assignment, Question
+from coursework.running import probes
 
 PLACEHOLDER = "_Write your answer here._"
 

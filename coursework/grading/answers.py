@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from coursework import handout
-from coursework.source import Assignment, Question
-from coursework.submissions import Cells
+from coursework.authoring import handout
+from coursework.authoring.source import Assignment, Question
+from coursework.grading.submissions import Cells
 
 MAX_CHARACTERS = 50_000
 MAX_PICTURES_MB = 20

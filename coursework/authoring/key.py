@@ -9,9 +9,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from coursework import CourseworkError, probes
-from coursework.data import data_files, write_files
-from coursework.source import Assignment, Question
+from coursework import CourseworkError
+from coursework.authoring.data import data_files, write_files
+from coursework.authoring.source import Assignment, Question
+from coursework.running import probes
 
 #: For each coded question, its results under "checks", "hidden" and "mistakes".
 Key = dict[str, dict[str, Any]]

@@ -6,10 +6,11 @@ import json
 import tempfile
 from pathlib import Path
 
-from coursework import CourseworkError, handout
-from coursework.data import Files, write_files
-from coursework.key import record
-from coursework.source import Assignment
+from coursework import CourseworkError
+from coursework.authoring import handout
+from coursework.authoring.data import Files, write_files
+from coursework.authoring.key import record
+from coursework.authoring.source import Assignment
 
 
 def release(assignment: Assignment, out: Path) -> Path:

@@ -12,8 +12,9 @@ from typing import Any
 import openpyxl
 from openpyxl.styles import Font
 
-from coursework import CourseworkError, store
-from coursework.source import Assignment
+from coursework import CourseworkError
+from coursework.authoring.source import Assignment
+from coursework.grading import records as store
 
 #: For each student's id, what has been entered under each question, "adjustment" and "comment".
 Marks = dict[str, dict[str, Any]]

@@ -12,15 +12,20 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from coursework import CourseworkError, gradebook, marks, pages, probes, sandbox, store, submissions
-from coursework.answers import written_answers
-from coursework.data import data_files
-from coursework.execution import Run
-from coursework.key import record as record_key
-from coursework.process import Interrupted, Limits, Worker
-from coursework.source import Assignment
-from coursework.store import Record
-from coursework.submissions import Submission, Ungradable
+from coursework import CourseworkError
+from coursework.authoring.data import data_files
+from coursework.authoring.key import record as record_key
+from coursework.authoring.source import Assignment
+from coursework.grading import feedback as pages
+from coursework.grading import gradebook, submissions
+from coursework.grading import manual_marks as marks
+from coursework.grading import records as store
+from coursework.grading.answers import written_answers
+from coursework.grading.records import Record
+from coursework.grading.submissions import Submission, Ungradable
+from coursework.running import probes, sandbox
+from coursework.running.notebook import Run
+from coursework.running.supervisor import Interrupted, Limits, Worker
 
 
 class Grader:

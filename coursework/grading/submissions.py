@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from coursework import CourseworkError
-from coursework.source import Assignment
+from coursework.authoring.source import Assignment
 
 MAX_FILE_MB = 100
 MAX_CODE_MB = 1

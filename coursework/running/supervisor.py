@@ -15,8 +15,9 @@ from typing import Any
 
 import psutil
 
-from coursework import CourseworkError, probes, sandbox, worker
-from coursework.data import Files, write_files
+from coursework import CourseworkError
+from coursework.authoring.data import Files, write_files
+from coursework.running import probes, sandbox, worker
 
 MB = 1 << 20
 TICK = 0.1  # seconds between looks at a busy worker

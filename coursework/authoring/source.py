@@ -15,7 +15,7 @@ from yaml import YAMLError
 
 from coursework import CourseworkError
 
-ASSIGNMENTS = Path(__file__).parent / "assignments"
+ASSIGNMENTS = Path(__file__).parents[1] / "assignments"
 
 CODED = ("starter", "solution", "checks", "hidden", "wrong", "right")
 WRITTEN = ("answer", "rubric")

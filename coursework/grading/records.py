@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from coursework import CourseworkError
-from coursework.submissions import identifier
+from coursework.grading.submissions import identifier
 
 GRADED, WAITING, FAILED = "graded", "not graded yet", "grader failed"
 

@@ -1,0 +1,1 @@
+"""From an assignment's source to its key, its handout and its autograder."""

@@ -1,0 +1,1 @@
+"""From a folder of hand-ins and the markers' files to grades and feedback."""

@@ -1,0 +1,1 @@
+"""Run a student's code in confinement, and observe what it returns."""
