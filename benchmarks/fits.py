@@ -15,8 +15,8 @@ from scipy.special import log_softmax
 from benchmarks import data
 from benchmarks.measure import duration, heading, peak_megabytes, row, timed
 from softmax_lib import SoftmaxRegression
-from softmax_lib._inputs import from_table
-from softmax_lib.fitting import optimum
+from softmax_lib._checks.frames import from_table
+from softmax_lib._solver.fitting import optimum
 
 GAP = 1e-6
 load = cache(data.load)

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 
-from softmax_lib import _checks
-from softmax_lib._checks import Array
+from softmax_lib._checks import arrays
+from softmax_lib._checks.arrays import Array
 from softmax_lib.likelihood import label_matrix, residuals, total_weight
 from softmax_lib.scores import checked_forecast
 
@@ -23,7 +23,7 @@ def reliability(
     (array([0.6, 0.9]), array([0.5, 1. ]), array([0.5, 0.5]))
     """
     P, Y = checked_forecast(y, probabilities, classes, None)
-    bins = min(_checks.whole_number(bins, "bins", 1), len(P))
+    bins = min(arrays.whole_number(bins, "bins", 1), len(P))
     confidence, copies = P.max(axis=1), Y.sum(axis=1)
     which = np.searchsorted(np.sort(confidence), confidence) * bins // len(P)
     sizes = np.bincount(which, copies)
@@ -56,7 +56,7 @@ def fit_temperature(z: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None 
     >>> round(fit_temperature(np.log([[9, 1]] * 4), [0, 0, 0, 1]), 6)  # says 9 to 1, is 3 to 1
     2.0
     """
-    Z = _checks.finite_matrix(z, "z", "one row per example and one column per class")
+    Z = arrays.finite_matrix(z, "z", "one row per example and one column per class")
     Y = label_matrix(y, len(Z), Z.shape[1], sample_weight)
     gaps = Z.astype(float) - Z.max(axis=1, keepdims=True)
     behind = -np.sum(Y * gaps) / total_weight(Y)  # how far the true class trails, on average

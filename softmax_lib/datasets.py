@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from softmax_lib._checks import Array
+from softmax_lib._checks.arrays import Array
 
 DATA = Path(__file__).parent / "data"
 

@@ -9,11 +9,10 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from softmax_lib import _inputs
-from softmax_lib._checks import Array
-from softmax_lib.fitting import optimum
+from softmax_lib._checks import frames
+from softmax_lib._checks.arrays import Array, listed
 from softmax_lib.functions import log_softmax, softmax
-from softmax_lib.separation import listed
+from softmax_lib.separation import fit_or_refuse
 
 
 class SoftmaxRegression(ClassifierMixin, BaseEstimator):
@@ -51,12 +50,12 @@ class SoftmaxRegression(ClassifierMixin, BaseEstimator):
             raise ValueError(f"fit_intercept must be True or False, not {self.fit_intercept!r}")
         if np.shape(y if hasattr(y, "shape") else np.asarray(y, dtype=object))[1:] == (1,):
             y = column_or_1d(y, warn=True)
-        data = _inputs.from_table(X, y, sample_weight, bool(self.fit_intercept))
+        data = frames.from_table(X, y, sample_weight, bool(self.fit_intercept))
         if data.X.shape[1] == 0:
             raise ValueError(
                 f"X has 0 feature(s) (shape={data.X.shape}) while a minimum of 1 is required."
             )
-        fit = optimum(data, float(self.l2))
+        fit = fit_or_refuse(data, float(self.l2))
         validate_data(self, X if data.names else data.X, skip_check_array=True)
         self.classes_, self.n_iter_, self._columns = data.classes, fit.steps, data.names
         self.coef_ = np.asfortranarray(fit.theta[:, int(data.intercept) :])
@@ -85,7 +84,7 @@ class SoftmaxRegression(ClassifierMixin, BaseEstimator):
         """Accuracy: the weighted share of rows whose label is predicted."""
         predicted, labels = (
             self.predict(X),
-            _inputs.label_vector(np.squeeze(y) if np.ndim(y) == 2 and len(y) > 1 else y),
+            frames.label_vector(np.squeeze(y) if np.ndim(y) == 2 and len(y) > 1 else y),
         )
         if len(labels) != len(predicted):
             raise ValueError(f"X has {len(predicted)} rows, but y has {len(labels)} labels")
@@ -100,20 +99,20 @@ class SoftmaxRegression(ClassifierMixin, BaseEstimator):
                 "rows count as errors. In cross-validation, a class needs at least two rows",
                 stacklevel=2,
             )
-        weights = _inputs.weight_vector(sample_weight, len(labels))
+        weights = frames.weight_vector(sample_weight, len(labels))
         return float(np.average(predicted == labels, weights=weights))
 
     def _scores(self, X: Any) -> Array:
         if not hasattr(self, "coef_"):
             check_is_fitted(self)
-        names, expected = _inputs.column_names(X), getattr(self, "_columns", None)
+        names, expected = frames.column_names(X), getattr(self, "_columns", None)
         if names and expected and names != expected:
             raise ValueError(_mismatch(names, expected))
-        matrix = _inputs.feature_matrix(X)
+        matrix = frames.feature_matrix(X)
         if bool(names) != bool(expected) or matrix.shape[1] != self.coef_.shape[1]:
             validate_data(self, X if names else matrix, skip_check_array=True, reset=False)
-        Z = _inputs.linear_scores(matrix, self.coef_, self.intercept_)
-        if not _inputs.all_finite(Z):
+        Z = frames.linear_scores(matrix, self.coef_, self.intercept_)
+        if not frames.all_finite(Z):
             raise ValueError("X is so large that the scores overflow float64")
         return Z
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from softmax_lib import _checks
-from softmax_lib._checks import Array
+from softmax_lib._checks import arrays
+from softmax_lib._checks.arrays import Array
 
 
 def add_intercept(X: ArrayLike) -> Array:
@@ -18,7 +18,7 @@ def add_intercept(X: ArrayLike) -> Array:
     array([[ 1. , 39.1],
            [ 1. , 46.5]])
     """
-    X = _checks.features(np.expand_dims(X, 1) if np.ndim(X) == 1 else X)
+    X = arrays.features(np.expand_dims(X, 1) if np.ndim(X) == 1 else X)
     return np.column_stack([np.ones(len(X), X.dtype), X])
 
 
@@ -32,13 +32,13 @@ def standardiser(X: ArrayLike) -> Callable[[ArrayLike], Array]:
     >>> standardise([[40, 5]])
     array([[2., 0.]])
     """
-    X = _checks.features(X)
+    X = arrays.features(X)
     constant = (X[0] == X).all(axis=0)  # its computed deviation may be round-off and not zero
     mean = np.where(constant, X[0], X.mean(axis=0, dtype=float))
     deviation = np.where(constant, 1, X.std(axis=0, dtype=float))
 
     def standardise(X: ArrayLike) -> Array:
-        X = _checks.features(X)
+        X = arrays.features(X)
         if X.shape[1] != len(mean):
             raise ValueError(f"X has {X.shape[1]} columns, but the training data had {len(mean)}")
         return ((X - mean) / deviation).astype(X.dtype, copy=False)

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from softmax_lib import _checks
-from softmax_lib._checks import Array
+from softmax_lib._checks import arrays
+from softmax_lib._checks.arrays import Array
 
 
 def numerical_gradient(f: Callable[[Array], float], theta: ArrayLike, h: float = 1e-5) -> Array:
@@ -18,8 +18,8 @@ def numerical_gradient(f: Callable[[Array], float], theta: ArrayLike, h: float =
     >>> numerical_gradient(lambda t: t[0] ** 2 + 3 * t[1], [1, 0]).round(6)
     array([2., 3.])
     """
-    theta = _checks.real_array(theta, "theta").astype(float)
-    h = _checks.positive_number(h, "h")
+    theta = arrays.real_array(theta, "theta").astype(float)
+    h = arrays.positive_number(h, "h")
     slopes = np.empty_like(theta)
     for index in np.ndindex(theta.shape):
         above, below = theta.copy(), theta.copy()
@@ -48,10 +48,10 @@ def check_gradient(
     1.0
     """
     numerical = numerical_gradient(f, theta, h)
-    claimed = _checks.float_array(claimed_gradient(np.array(theta, float)), "the gradient")
+    claimed = arrays.float_array(claimed_gradient(np.array(theta, float)), "the gradient")
     if claimed.shape != numerical.shape:
         raise ValueError(f"the gradient has shape {claimed.shape}, but theta has {numerical.shape}")
     for name, values in ("gradient", claimed), ("numerical_gradient", numerical):
-        _checks.require(np.isfinite(values), values, name, "only finite values can be compared")
+        arrays.require(np.isfinite(values), values, name, "only finite values can be compared")
     size = np.linalg.norm(claimed) + np.linalg.norm(numerical)
     return float(np.linalg.norm(claimed - numerical) / size) if size else 0.0

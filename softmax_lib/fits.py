@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from softmax_lib import _checks
-from softmax_lib._checks import Array
+from softmax_lib._checks import arrays
+from softmax_lib._checks.arrays import Array
 from softmax_lib.likelihood import checked, label_matrix
 
 
@@ -25,11 +25,11 @@ def fit_softmax(X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = No
     array([0.5 , 0.25, 0.25])
     """
     # Imported here so that importing the package does not import SciPy.
-    from softmax_lib._inputs import from_arrays
-    from softmax_lib.fitting import optimum
+    from softmax_lib._checks.frames import from_arrays
+    from softmax_lib.separation import fit_or_refuse
 
     return np.ascontiguousarray(
-        optimum(from_arrays(X, y, sample_weight), 0, full_precision=True).theta
+        fit_or_refuse(from_arrays(X, y, sample_weight), 0, full_precision=True).theta
     )
 
 
@@ -41,7 +41,7 @@ def fit_logistic(X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = N
     >>> fit_logistic([[1], [1], [1]], [0, 1, 1]).round(3)  # ln 2, for odds of 2 to 1
     array([0.693])
     """
-    X = _checks.features(X)
+    X = arrays.features(X)
     theta = fit_softmax(X, label_matrix(y, len(X), 2, sample_weight))
     return theta[1] - theta[0]
 
@@ -56,15 +56,15 @@ def fit_one_vs_rest(X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None 
            [-1.099],
            [-1.099]])
     """
-    from softmax_lib._inputs import from_arrays
-    from softmax_lib.fitting import optimum
+    from softmax_lib._checks.frames import from_arrays
+    from softmax_lib.separation import fit_or_refuse
 
     _, X, Y = checked(None, X, y, sample_weight)
     theta = np.empty((Y.shape[1], X.shape[1]))
     for k in range(len(theta)):
         rest = np.delete(Y, k, axis=1).sum(axis=1)
         data = from_arrays(X, np.column_stack([rest, Y[:, k]]), None)
-        fit = optimum(
+        fit = fit_or_refuse(
             replace(data, classes=np.array(["the rest", k], object)), 0, full_precision=True
         )
         theta[k] = fit.theta[1] - fit.theta[0]

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from softmax_lib._checks import Array, float_array, real_array
+from softmax_lib._checks.arrays import Array, float_array, real_array
 
 Axis = int | tuple[int, ...] | None
 

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
-from softmax_lib import _inputs
-from softmax_lib._checks import Array
-from softmax_lib.fitting import Optimum, optimum
-from softmax_lib.preconditioner import MAX_PARAMETERS, reduced_hessian
-from softmax_lib.separation import listed
+from softmax_lib._checks import frames
+from softmax_lib._checks.arrays import Array, listed
+from softmax_lib._solver.fitting import Optimum
+from softmax_lib._solver.preconditioner import MAX_PARAMETERS, reduced_hessian
+from softmax_lib.separation import fit_or_refuse
 from softmax_lib.tables import Table
 
 
@@ -40,7 +40,7 @@ def infer(
            x0          1.0986  1.5275   0.72  0.472  -1.8953  4.0925
     8 observations, log-likelihood -5.275, AIC 14.549, BIC 14.708
     """
-    data = _inputs.from_table(X, y, sample_weight, intercept=True)
+    data = frames.from_table(X, y, sample_weight, intercept=True)
     n, labels = data.X.shape[1], data.classes.tolist()
     if feature_names is not None:
         if len(feature_names) != n:
@@ -55,7 +55,7 @@ def infer(
             "coefficients. Use fewer columns or classes, or SoftmaxRegression to predict"
         )
     terms = ("intercept", *(map(str, data.names) if data.names else (f"x{j}" for j in range(n))))
-    fit = optimum(data, 0, full_precision=True)
+    fit = fit_or_refuse(data, 0, full_precision=True)
     _require_independent_columns(fit, terms)
 
     # The Hessian is inverted in the solver's coordinates, where that loses no digits.

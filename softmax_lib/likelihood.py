@@ -7,8 +7,8 @@ one-hot vectors, soft labels or counts. A row with ``sample_weight`` w counts as
 import numpy as np
 from numpy.typing import ArrayLike
 
-from softmax_lib import _checks
-from softmax_lib._checks import Array
+from softmax_lib._checks import arrays
+from softmax_lib._checks.arrays import Array
 from softmax_lib.functions import log_softmax, softmax
 
 
@@ -22,8 +22,8 @@ def one_hot(y: ArrayLike, n_classes: int | None = None) -> Array:
            [1., 0., 0.]])
     """
     if n_classes is not None:
-        _checks.whole_number(n_classes, "n_classes", 1)
-    indices = _checks.class_indices(y, n_classes)
+        arrays.whole_number(n_classes, "n_classes", 1)
+    indices = arrays.class_indices(y, n_classes)
     Y = np.zeros((len(indices), n_classes or indices.max(initial=-1) + 1))
     Y[np.arange(len(indices)), indices] = 1
     return Y
@@ -94,7 +94,7 @@ def cross_entropy(z: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = 
     >>> round(cross_entropy([[2, 1, 0], [0, 0, 0]], [1, 2]), 3)
     1.253
     """
-    Z = _checks.float_array(z, "z")
+    Z = arrays.float_array(z, "z")
     if Z.ndim == 1:
         Z, y = Z[None], np.asarray(y)[None]
     if Z.ndim != 2 or Z.size == 0:
@@ -136,7 +136,7 @@ def total_weight(Y: Array) -> float:
 
 def label_matrix(y: ArrayLike, m: int, K: int | None, sample_weight: ArrayLike | None) -> Array:
     """Any accepted form of labels as the m x K matrix Y, with the weights multiplied in."""
-    Y = _checks.amounts(y, "y") if np.ndim(y) == 2 else one_hot(y, K)
+    Y = arrays.amounts(y, "y") if np.ndim(y) == 2 else one_hot(y, K)
     if len(Y) != m:
         raise ValueError(f"y has {len(Y)} labels, but there are {m} examples")
     if K not in (None, Y.shape[1]):
@@ -146,7 +146,7 @@ def label_matrix(y: ArrayLike, m: int, K: int | None, sample_weight: ArrayLike |
         )
     if sample_weight is None:
         return Y
-    weights = _checks.amounts(sample_weight, "sample_weight")
+    weights = arrays.amounts(sample_weight, "sample_weight")
     if weights.shape != (m,):
         raise ValueError(f"sample_weight has shape {weights.shape}, but there are {m} examples")
     return Y * weights[:, None]
@@ -156,7 +156,7 @@ def checked(
     theta: ArrayLike | None, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
 ) -> tuple[Array, Array, Array]:
     """theta, X and Y, checked against each other. A theta of None means all zeros."""
-    X = _checks.features(X)
+    X = arrays.features(X)
     m, n = X.shape
     if theta is None:
         Y = label_matrix(y, m, None, sample_weight)
@@ -167,6 +167,6 @@ def checked(
             )
         theta = np.zeros((Y.shape[1], n), X.dtype)
     else:
-        theta = _checks.parameters(theta, n)
+        theta = arrays.parameters(theta, n)
         Y = label_matrix(y, m, len(theta), sample_weight)
     return theta, X, Y.astype(np.result_type(theta, X), copy=False)

@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from softmax_lib import _checks
-from softmax_lib._checks import Array
+from softmax_lib._checks import arrays
+from softmax_lib._checks.arrays import Array
 from softmax_lib.likelihood import (
     checked,
     hessian,
@@ -95,7 +95,7 @@ def stochastic_gradient_ascent(
     array([0.693, 0.195])
     """
     start, X, Y = checked(theta, X, y, sample_weight)
-    batch_size = min(_checks.whole_number(batch_size, "batch_size", 1), len(X))
+    batch_size = min(arrays.whole_number(batch_size, "batch_size", 1), len(X))
     batch_weight = total_weight(Y) * batch_size / len(X)
     rng = np.random.default_rng(seed)
 
@@ -169,7 +169,7 @@ def newton(
 
 
 def _size(step_size: StepSize, t: int) -> float:
-    return _checks.positive_number(step_size(t) if callable(step_size) else step_size, "step_size")
+    return arrays.positive_number(step_size(t) if callable(step_size) else step_size, "step_size")
 
 
 def _record(
@@ -184,7 +184,7 @@ def _record(
     """Follow a climb for at most `limit` steps or epochs, noting the loss after each."""
     from tqdm import tqdm
 
-    limit, m = _checks.whole_number(limit, unit, 0), total_weight(Y)
+    limit, m = arrays.whole_number(limit, unit, 0), total_weight(Y)
     loss, monitored = [], []
     with tqdm(islice(climb(start), limit), unit, limit, leave=False, delay=_PROGRESS_DELAY) as path:
         for theta in chain([start.copy()], path):

@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.typing import RcKeyType
 from numpy.typing import ArrayLike
 
-from softmax_lib import _checks
-from softmax_lib._checks import Array
+from softmax_lib._checks import arrays
+from softmax_lib._checks.arrays import Array
 
 #: Okabe and Ito's colour-blind-safe palette, with darker tones in place of its yellow and black.
 COLOURS = (
@@ -65,7 +65,7 @@ def scatter_classes(
     First used in :ref:`sec-half-rule`.
     """
     ax = ax or plt.gca()
-    X, y = _checks.features(X), _checks.class_indices(y, None if names is None else len(names))
+    X, y = arrays.features(X), arrays.class_indices(y, None if names is None else len(names))
     if X.shape != (len(y), 2):
         raise ValueError(f"X must have two columns and {len(y)} rows, but its shape is {X.shape}")
     for k in np.unique(y):
@@ -97,7 +97,7 @@ def decision_regions(scores: Callable[[Array], ArrayLike], ax: Axes | None = Non
     xlim, ylim = ax.get_xlim(), ax.get_ylim()
     across, up = np.meshgrid(np.linspace(*xlim, 300), np.linspace(*ylim, 300))
     points = np.column_stack([across.ravel(), up.ravel()])
-    Z = _checks.finite_matrix(scores(points), "scores(points)", "one column per class")
+    Z = arrays.finite_matrix(scores(points), "scores(points)", "one column per class")
     for k in np.unique(Z.argmax(axis=1)):
         lead = (Z[:, k] - np.delete(Z, k, axis=1).max(axis=1)).reshape(across.shape)
         tint = [COLOURS[k % len(COLOURS)]]
@@ -130,7 +130,7 @@ def simplex_points(P: ArrayLike) -> Array:
     >>> simplex_points([[0.5, 0.5, 0]])
     array([[0.5, 0. ]])
     """
-    P = _checks.amounts(P, "P")
+    P = arrays.amounts(P, "P")
     if P.shape[-1:] != (3,):
         raise ValueError(f"P must have three probabilities in each row, but its shape is {P.shape}")
     return P @ _CORNERS
@@ -139,7 +139,7 @@ def simplex_points(P: ArrayLike) -> Array:
 def confusion(counts: ArrayLike, names: Sequence[object], ax: Axes | None = None) -> Axes:
     """Draw a confusion matrix, leaving its zeros blank. Explained in :ref:`sec-confusion`."""
     ax = ax or plt.gca()
-    counts = _checks.amounts(counts, "counts")
+    counts = arrays.amounts(counts, "counts")
     if counts.shape != (len(names), len(names)):
         raise ValueError(f"counts has shape {counts.shape}, but there are {len(names)} names")
     shade = np.sqrt(counts)  # so that the mistakes show beside a strong diagonal
@@ -182,7 +182,7 @@ def image_grid(
     Pictures are dark ink on white. With ``signed``, for weights, positive values are red, negative
     values are blue, and there is a colour bar. First used in :ref:`sec-digits`.
     """
-    images = _checks.finite_matrix(images, "images", "one row of pixels per picture")
+    images = arrays.finite_matrix(images, "images", "one row of pixels per picture")
     side = round(images.shape[1] ** 0.5)
     if images.shape != (len(titles), side**2):
         raise ValueError(

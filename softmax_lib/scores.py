@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from softmax_lib import _checks, _inputs
-from softmax_lib._checks import Array
+from softmax_lib._checks import arrays, frames
+from softmax_lib._checks.arrays import Array, listed
 from softmax_lib.likelihood import label_matrix, one_hot, total_weight
-from softmax_lib.separation import listed
 
 
 def log_loss(
@@ -83,8 +82,8 @@ def cross_validated_log_loss(
     from sklearn.base import clone
     from sklearn.utils import _safe_indexing, indexable
 
-    X, labels = indexable(X, _inputs.label_vector(y))
-    if _checks.whole_number(folds, "folds", 2) > len(labels):
+    X, labels = indexable(X, frames.label_vector(y))
+    if arrays.whole_number(folds, "folds", 2) > len(labels):
         raise ValueError(f"{folds} folds need at least {folds} rows, but there are {len(labels)}")
     classes, indices, counts = np.unique(labels, return_inverse=True, return_counts=True)
     if lonely := classes[counts == 1].tolist():
@@ -111,12 +110,12 @@ def checked_forecast(
     sample_weight: ArrayLike | None,
 ) -> tuple[Array, Array]:
     """P, and the weighted Y with its columns in the same order."""
-    P = _checks.finite_matrix(probabilities, "probabilities", "one column per class").astype(float)
-    _checks.require((P >= 0) & (P <= 1), P, "probabilities", "it must be between 0 and 1")
+    P = arrays.finite_matrix(probabilities, "probabilities", "one column per class").astype(float)
+    arrays.require((P >= 0) & (P <= 1), P, "probabilities", "it must be between 0 and 1")
     sums = P.sum(axis=1)
-    _checks.require(abs(sums - 1) < 1e-3, sums, "the sum of probabilities", "it must be 1")
+    arrays.require(abs(sums - 1) < 1e-3, sums, "the sum of probabilities", "it must be 1")
     names = (
-        _inputs.column_names(probabilities)
+        frames.column_names(probabilities)
         if classes is None
         else np.asarray(classes, object).tolist()
     )
@@ -124,7 +123,7 @@ def checked_forecast(
         column = {name: k for k, name in enumerate(names)}
         if not len(column) == len(names) == P.shape[1]:
             raise ValueError(f"classes must name each of the {P.shape[1]} columns once: {names}")
-        labels = _inputs.label_vector(y).tolist()
+        labels = frames.label_vector(y).tolist()
         if unknown := [label for label in dict.fromkeys(labels) if label not in column]:
             raise ValueError(f"y holds {listed(unknown)}, but the classes are {listed(names)}")
         y = [column[label] for label in labels]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from softmax_lib._checks import Array
+from softmax_lib._checks.arrays import Array
 
 
 @dataclass(frozen=True, repr=False)

@@ -129,7 +129,7 @@ def test_the_index_leads_to_every_find_the_bug_exercise():
 def test_the_index_quotes_only_messages_that_the_library_has():
     strings = "\n".join(
         node.value
-        for path in (ROOT / "softmax_lib").glob("*.py")
+        for path in (ROOT / "softmax_lib").rglob("*.py")
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if isinstance(node, ast.Constant) and isinstance(node.value, str)
     )

@@ -146,7 +146,7 @@ def test_a_download_is_the_students_folder_and_holds_no_answer(site, solved, nam
 
 @each_assignment
 def test_neither_the_book_nor_the_library_defines_a_function_that_is_set(name):
-    paths = [*ROOT.glob("book/*.md"), *ROOT.glob("softmax_lib/*.py")]
+    paths = [*ROOT.glob("book/*.md"), *ROOT.glob("softmax_lib/**/*.py")]
     text = "\n".join(path.read_text("utf-8") for path in paths)
     for question in ASSIGNMENTS[name].coded:
         assert question.parts["solution"].partition("\n")[0] not in text

@@ -13,8 +13,8 @@ from softmax_lib import (
     datasets,
     infer,
     separating_direction,
-    separation,
 )
+from softmax_lib._solver import overlap as separation
 
 
 def refusal(X, y, weights=None):

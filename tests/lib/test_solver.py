@@ -6,15 +6,14 @@ from numpy.testing import assert_allclose
 from softmax_lib import (
     SoftmaxRegression,
     add_intercept,
-    fitting,
     gradient,
     hessian,
     log_likelihood,
     newton,
-    preconditioner,
 )
-from softmax_lib.objective import Objective
-from softmax_lib.solver import minimise
+from softmax_lib._solver import fitting, preconditioner
+from softmax_lib._solver.objective import Objective
+from softmax_lib._solver.solver import minimise
 
 X, y = simulated(200, 3, 4)
 A = add_intercept(X)

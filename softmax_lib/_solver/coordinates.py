@@ -12,8 +12,17 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from softmax_lib._checks import Array
-from softmax_lib.objective import MANY_CLASSES, WEAK, Matrix, Objective, dense, gram, row_blocks
+from softmax_lib._checks.arrays import Array
+from softmax_lib._matrices import column_ranges
+from softmax_lib._solver.objective import (
+    MANY_CLASSES,
+    WEAK,
+    Matrix,
+    Objective,
+    dense,
+    gram,
+    row_blocks,
+)
 
 MAX_GRAM = 2000  # the most columns that are all compared with each other
 OUTLIER = 1e3  # a row this many typical spreads long is an outlier
@@ -121,11 +130,6 @@ def working_objective(
     if single and not (where.outliers or f.weak):
         f = Objective(f.X.astype("f4"), y, weights.astype("f4"), K, f.penalty.astype("f4"))
     return f, where
-
-
-def column_ranges(X: Matrix) -> tuple[Array, Array]:
-    """The least and the greatest value in each column."""
-    return dense(X.min(axis=0)).ravel().astype(float), dense(X.max(axis=0)).ravel().astype(float)
 
 
 def constant_column(X: Matrix) -> tuple[int, float] | None:

@@ -9,11 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from softmax_lib import _checks
-from softmax_lib._checks import Array
-from softmax_lib.coordinates import column_ranges
+from softmax_lib._checks import arrays
+from softmax_lib._checks.arrays import Array
+from softmax_lib._matrices import Matrix, column_ranges, row_blocks
 from softmax_lib.likelihood import checked
-from softmax_lib.objective import Matrix, row_blocks
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ def feature_matrix(X: Any) -> Matrix:
         if X.ndim != 2:
             raise ValueError(f"X must be a matrix, but its shape is {X.shape}")
         X = sparse.csr_array(X)
-        _checks.real_array(X.data, "X")
+        arrays.real_array(X.data, "X")
         if not X.has_canonical_format:
             X = X.copy()
             X.sum_duplicates()
@@ -97,7 +96,7 @@ _MISSING_AS_NAN = {"dtype": object, "na_value": np.nan}
 
 def _real(values: Any, name: str) -> Array:
     try:
-        return _checks.real_array(values, name)
+        return arrays.real_array(values, name)
     except ValueError as error:
         if "real numbers" not in str(error):
             raise
@@ -169,7 +168,7 @@ def weight_vector(sample_weight: ArrayLike | None, m: int) -> Array:
     """m weights, not negative and not all zero."""
     if sample_weight is None:
         return np.ones(m)
-    weights = _checks.amounts(sample_weight, "sample_weight").astype(float, copy=False)
+    weights = arrays.amounts(sample_weight, "sample_weight").astype(float, copy=False)
     weights = np.full(m, weights) if weights.ndim == 0 else weights
     if weights.shape != (m,):
         raise ValueError(f"sample_weight has shape {weights.shape}, but there are {m} rows")
@@ -220,7 +219,7 @@ def from_arrays(X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> 
     Each positive entry of Y becomes an example with that weight.
     """
     given = X
-    _, X, Y = checked(None, _checks.features(X).astype(float, copy=False), y, sample_weight)
+    _, X, Y = checked(None, arrays.features(X).astype(float, copy=False), y, sample_weight)
     _require_visible_differences(given, X)
     rows, indices = np.nonzero(Y)
     if not len(rows):

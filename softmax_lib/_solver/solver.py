@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from softmax_lib._checks import Array
-from softmax_lib.objective import LogOdds, Objective, dot
-from softmax_lib.preconditioner import Preconditioner, Solve, blocks, choices, exact
+from softmax_lib._checks.arrays import Array
+from softmax_lib._solver.objective import LogOdds, Objective, dot
+from softmax_lib._solver.preconditioner import Preconditioner, Solve, blocks, choices, exact
 
 Pair = tuple[Array, Array, float]  # a step, the change in the gradient over it, and their product
 
@@ -51,7 +51,7 @@ def minimise(
     seem to be left. The descent also ends if f falls below ``floor``. With ``outliers``, it ends
     only once no example is still moving.
 
-    >>> from softmax_lib.preconditioner import identity
+    >>> from softmax_lib._solver.preconditioner import identity
     >>> f = Objective(np.ones((3, 1)), np.array([0, 0, 1]), np.ones(3), 2, penalty=np.zeros(1))
     >>> minimise(f, np.zeros((2, 1)), preconditioner=identity).theta.round(3)  # odds of 2 to 1
     array([[ 0.347],

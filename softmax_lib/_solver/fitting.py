@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import linalg, sparse
 
-from softmax_lib._checks import Array
-from softmax_lib._inputs import Examples
-from softmax_lib.coordinates import MAX_GRAM, Coordinates, working_objective
-from softmax_lib.objective import Objective
-from softmax_lib.preconditioner import exact
-from softmax_lib.separation import require_overlap
-from softmax_lib.solver import Solution, minimise
+from softmax_lib._checks.arrays import Array
+from softmax_lib._checks.frames import Examples
+from softmax_lib._solver.coordinates import MAX_GRAM, Coordinates, working_objective
+from softmax_lib._solver.objective import Matrix, Objective
+from softmax_lib._solver.overlap import require_overlap
+from softmax_lib._solver.preconditioner import exact, reduced_hessian
+from softmax_lib._solver.solver import Solution, minimise
 
 _SMALL = 1e7  # multiplications in a Hessian, below which every digit costs only milliseconds
 # Tolerances on the predicted decrease, for a gap below 1e-6. The loose one is for float32, which
@@ -30,6 +30,45 @@ class Optimum:
     objective: Objective
     coordinates: Coordinates
     working_theta: Array
+    data: Examples
+
+    @property
+    def features(self) -> Matrix:
+        """``[1, X] @ basis``: the same model, in columns on which a Hessian loses no digits."""
+        return self.objective.X
+
+    @property
+    def basis(self) -> Array:
+        """The square matrix that takes parameters for ``features`` to parameters for X."""
+        return self.coordinates.original(np.eye(self.features.shape[1])).T
+
+    def probabilities(self) -> Array:
+        """P, m x K."""
+        f = self.objective
+        return f.probabilities(f.loss(f.scores(self.working_theta))[1])[0].T
+
+    def log_likelihood(self) -> float:
+        """J, with the caller's weights."""
+        f = self.objective
+        return -f.loss(f.scores(self.working_theta))[0] * self.data.weights.mean()
+
+    def information(self, reference: int) -> Array:
+        """Minus the Hessian of J for ``features``, with the reference class held at zero."""
+        f = self.objective
+        P, Q = f.probabilities(f.loss(f.scores(self.working_theta))[1])
+        return reduced_hessian(f, P, Q, np.arange(f.K) != reference) * self.data.weights.mean()
+
+    def dependencies(self) -> dict[int, list[int]]:
+        """Each column of [1, X] that is a combination of earlier ones, with those columns."""
+        where, found = self.coordinates, {}
+        for j in where.dependent:
+            null = where.mixing[:, [j]].toarray().ravel()
+            offsets = null * where.centre / where.spread
+            null[0] -= offsets.sum()
+            used = np.abs(null) > 1e-7 * np.abs(null[1:]).max()
+            used[0] &= abs(null[0]) > 1e-12 * np.abs(offsets).sum()
+            found[j] = [i for i in np.flatnonzero(used).tolist() if i != j]
+        return found
 
 
 def optimum(data: Examples, l2: float, *, full_precision: bool = False) -> Optimum:
@@ -81,7 +120,12 @@ def optimum(data: Examples, l2: float, *, full_precision: bool = False) -> Optim
         working = minimise(f, working, 1e-9, preconditioner=exact).theta
     theta = where.original(working - working.mean(axis=0, dtype=float))
     return Optimum(
-        theta, len(fit.values) + sum(len(run.values) - 1 for run in earlier), f, where, working
+        theta,
+        len(fit.values) + sum(len(run.values) - 1 for run in earlier),
+        f,
+        where,
+        working,
+        data,
     )
 
 

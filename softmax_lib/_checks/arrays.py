@@ -1,6 +1,7 @@
 """Turn what a caller passed into the arrays that the mathematics expects, or say why not."""
 
 import numbers
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -110,3 +111,10 @@ def positive_number(value: float, name: str) -> float:
     if not isinstance(value, numbers.Real) or not 0 < float(value) < np.inf:
         raise ValueError(f"{name} must be a positive, finite number, but it is {value!r}")
     return float(value)
+
+
+def listed(items: Sequence[Any], limit: int = 12) -> str:
+    """The first few items, as in a sentence."""
+    words = [repr(item) for item in items[:limit]]
+    words += [f"{len(items) - limit:,} more"] if len(items) > limit else []
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

@@ -12,9 +12,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from softmax_lib._checks import Array
-
-Matrix = Any  # a NumPy array or a SciPy sparse array
+from softmax_lib._checks.arrays import Array
+from softmax_lib._matrices import Matrix, dense, row_blocks
 
 WEAK = 0.01  # a penalty below this is slight beside the curvature from one example
 MANY_CLASSES = 32  # from here on, sums over classes are quick in the order of sparse products
@@ -163,17 +162,6 @@ def dot(a: Array, b: Array) -> float:
     """The sum of a * b, with no copy if the two are laid out alike."""
     order: Any = "F" if a.flags.f_contiguous else "C"
     return float(a.ravel(order) @ b.ravel(order))
-
-
-def dense(X: Matrix) -> Array:
-    """A small piece of a matrix, as a NumPy array."""
-    return X.toarray() if sparse.issparse(X) else X
-
-
-def row_blocks(m: int, width: int, entries: int = 1 << 19) -> Iterator[slice]:
-    """Slices of m rows, each so short that a temporary array of this width stays small."""
-    height = max(1, entries // max(1, width))
-    return (slice(start, start + height) for start in range(0, m, height))
 
 
 def gram(X: Matrix, weights: Array, rows: Array | None = None) -> Array:

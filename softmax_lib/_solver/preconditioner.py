@@ -10,8 +10,8 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import get_blas_funcs
 
-from softmax_lib._checks import Array
-from softmax_lib.objective import Objective, dense, gram, row_blocks
+from softmax_lib._checks.arrays import Array
+from softmax_lib._solver.objective import Objective, dense, gram, row_blocks
 
 Solve = Callable[[Array], Array]
 Preconditioner = Callable[[Objective, Array], Solve]
