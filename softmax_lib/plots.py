@@ -11,7 +11,6 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.typing import RcKeyType
 from numpy.typing import ArrayLike
 
 from softmax_lib._checks import arrays
@@ -35,7 +34,7 @@ def use_style() -> None:
 
     First used in :ref:`sec-counting`.
     """
-    style: dict[RcKeyType, Any] = {
+    style: dict[Any, Any] = {
         "figure.figsize": (6.0, 3.6),
         "figure.dpi": 100,
         "figure.constrained_layout.use": True,
