@@ -6,8 +6,8 @@ from scipy.optimize import brentq
 
 from softmax_lib._checks import arrays
 from softmax_lib._checks.arrays import Array
-from softmax_lib.likelihood import label_matrix, residuals, total_weight
-from softmax_lib.scores import checked_forecast
+from softmax_lib._checks.forecasts import checked_forecast, checked_scores, sums_to_one
+from softmax_lib.likelihood import residuals, total_weight
 
 
 def reliability(
@@ -51,23 +51,39 @@ def fit_temperature(z: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None 
     """The T > 0 that minimises ``cross_entropy(z / T, y)``, for m x K **scores** of held-out data.
 
     Raises ``ValueError`` if there is none: when no prediction is wrong, or when the scores are no
-    better than chance. Derived in :ref:`sec-temperature-scaling`.
+    better than chance. Probabilities are refused: pass their logarithms. A score of ``-inf`` rules
+    a class out at every temperature. Derived in :ref:`sec-temperature-scaling`.
 
     >>> round(fit_temperature(np.log([[9, 1]] * 4), [0, 0, 0, 1]), 6)  # says 9 to 1, is 3 to 1
     2.0
     """
-    Z = arrays.finite_matrix(z, "z", "one row per example and one column per class")
-    Y = label_matrix(y, len(Z), Z.shape[1], sample_weight)
-    gaps = Z.astype(float) - Z.max(axis=1, keepdims=True)
-    behind = -np.sum(Y * gaps) / total_weight(Y)  # how far the true class trails, on average
+    Z, Y = checked_scores(z, y, sample_weight)
+    _require_scores_to_scale(Z, Y)
+    m, counted = total_weight(Y), Y.any(axis=1)
+    Z, Y = Z[counted].astype(float), Y[counted]
+    masked = np.isneginf(Z)
+    gaps = np.where(masked, 0, Z - Z.max(axis=1, keepdims=True))
+    behind = -np.sum(Y * gaps) / m  # how far the true class trails, on average
     if behind == 0:
         raise ValueError("every prediction is right, so a lower temperature is always better")
 
     def slope(sharpness: float) -> float:
         """The derivative of J as the scores are scaled up. It falls, since J is concave."""
-        return float(np.sum(residuals(sharpness * gaps / behind, Y) * gaps))
+        scaled = np.where(masked, -np.inf, sharpness * gaps / behind)
+        return float(np.sum(residuals(scaled, Y) * gaps))
 
     if slope(0) <= 0:
         raise ValueError("the scores are no better than chance, so no temperature is high enough")
     # Each rival's probability times its gap is below 1 / sharpness, so the slope is negative at K.
     return float(behind / brentq(slope, 0, Z.shape[1], xtol=1e-300, rtol=1e-13, maxiter=2000))
+
+
+def _require_scores_to_scale(Z: Array, Y: Array) -> None:
+    arrays.require(np.isfinite(Z) | np.isneginf(Z), Z, "z", "a score must be finite or -inf")
+    rule = "that class occurred, so the loss is infinite at every temperature"
+    arrays.require(np.isfinite(Z) | (Y == 0), Z, "z", rule)
+    if ((Z >= 0) & (Z <= 1)).all() and sums_to_one(Z).all():
+        raise ValueError(
+            "every row of z sums to 1, so it holds probabilities, but a temperature divides "
+            "scores: pass numpy.log(z), or the model's predict_log_proba"
+        )

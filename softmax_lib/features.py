@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from softmax_lib._checks import arrays
+from softmax_lib._checks.alignment import column_names, require_same_columns
 from softmax_lib._checks.arrays import Array
+from softmax_lib._checks.features import features, require_width
 
 
 def add_intercept(X: ArrayLike) -> Array:
@@ -18,7 +19,9 @@ def add_intercept(X: ArrayLike) -> Array:
     array([[ 1. , 39.1],
            [ 1. , 46.5]])
     """
-    X = arrays.features(np.expand_dims(X, 1) if np.ndim(X) == 1 else X)
+    if np.ndim(X) == 1:
+        X = X.to_frame() if hasattr(X, "to_frame") else np.expand_dims(X, 1)
+    X = features(X)
     return np.column_stack([np.ones(len(X), X.dtype), X])
 
 
@@ -32,15 +35,15 @@ def standardiser(X: ArrayLike) -> Callable[[ArrayLike], Array]:
     >>> standardise([[40, 5]])
     array([[2., 0.]])
     """
-    X = arrays.features(X)
+    names, X = column_names(X), features(X)
     constant = (X[0] == X).all(axis=0)  # its computed deviation may be round-off and not zero
     mean = np.where(constant, X[0], X.mean(axis=0, dtype=float))
     deviation = np.where(constant, 1, X.std(axis=0, dtype=float))
 
     def standardise(X: ArrayLike) -> Array:
-        X = arrays.features(X)
-        if X.shape[1] != len(mean):
-            raise ValueError(f"X has {X.shape[1]} columns, but the training data had {len(mean)}")
+        require_same_columns(column_names(X), names, "the training data")
+        X = features(X)
+        require_width(X.shape, len(mean), "the training data")
         return ((X - mean) / deviation).astype(X.dtype, copy=False)
 
     return standardise

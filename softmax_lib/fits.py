@@ -5,13 +5,15 @@ the columns do not matter, and separated classes raise :class:`SeparationError`.
 """
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from softmax_lib._checks import arrays
 from softmax_lib._checks.arrays import Array
-from softmax_lib.likelihood import checked, label_matrix
+
+if TYPE_CHECKING:
+    from softmax_lib._checks.frames import Examples
 
 
 def fit_softmax(X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Array:
@@ -24,13 +26,7 @@ def fit_softmax(X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = No
     >>> softmax(theta @ [1]).round(3)
     array([0.5 , 0.25, 0.25])
     """
-    # Imported here so that importing the package does not import SciPy.
-    from softmax_lib._checks.frames import from_arrays
-    from softmax_lib.separation import fit_or_refuse
-
-    return np.ascontiguousarray(
-        fit_or_refuse(from_arrays(X, y, sample_weight), 0, full_precision=True).theta
-    )
+    return _maximum(_examples(X, y, sample_weight))
 
 
 def fit_logistic(X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Array:
@@ -41,8 +37,7 @@ def fit_logistic(X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = N
     >>> fit_logistic([[1], [1], [1]], [0, 1, 1]).round(3)  # ln 2, for odds of 2 to 1
     array([0.693])
     """
-    X = arrays.features(X)
-    theta = fit_softmax(X, label_matrix(y, len(X), 2, sample_weight))
+    theta = _maximum(_examples(X, y, sample_weight, n_classes=2))
     return theta[1] - theta[0]
 
 
@@ -56,16 +51,26 @@ def fit_one_vs_rest(X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None 
            [-1.099],
            [-1.099]])
     """
+    data, rows = _examples(X, y, sample_weight), []
+    for k in data.classes.tolist():
+        sides = np.array(["the rest", k], object)
+        rest, own = _maximum(replace(data, y=(data.y == k).astype(np.intp), classes=sides))
+        rows.append(own - rest)
+    return np.array(rows)
+
+
+# The two functions below import on their first call, so that the package loads without SciPy.
+
+
+def _examples(
+    X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, n_classes: int | None = None
+) -> "Examples":
     from softmax_lib._checks.frames import from_arrays
+
+    return from_arrays(X, y, sample_weight, n_classes)
+
+
+def _maximum(data: "Examples") -> Array:
     from softmax_lib.separation import fit_or_refuse
 
-    _, X, Y = checked(None, X, y, sample_weight)
-    theta = np.empty((Y.shape[1], X.shape[1]))
-    for k in range(len(theta)):
-        rest = np.delete(Y, k, axis=1).sum(axis=1)
-        data = from_arrays(X, np.column_stack([rest, Y[:, k]]), None)
-        fit = fit_or_refuse(
-            replace(data, classes=np.array(["the rest", k], object)), 0, full_precision=True
-        )
-        theta[k] = fit.theta[1] - fit.theta[0]
-    return theta
+    return np.ascontiguousarray(fit_or_refuse(data, 0, full_precision=True).theta)

@@ -2,6 +2,10 @@
 
 Labels ``y`` are a vector of m class indices, from 0 to K - 1, or an m x K array whose rows are
 one-hot vectors, soft labels or counts. A row with ``sample_weight`` w counts as w copies of itself.
+Pandas arguments must agree in their labels.
+
+These functions are the specification, written to be read. The solver behind the fits computes the
+same quantities by a faster path, and is tested against them.
 """
 
 import numpy as np
@@ -9,6 +13,8 @@ from numpy.typing import ArrayLike
 
 from softmax_lib._checks import arrays
 from softmax_lib._checks.arrays import Array
+from softmax_lib._checks.forecasts import checked_scores
+from softmax_lib._checks.labels import checked
 from softmax_lib.functions import log_softmax, softmax
 
 
@@ -72,34 +78,20 @@ def hessian(
            [ 1., -1.]])
     """
     theta, X, Y = checked(theta, X, y, sample_weight)
-    (K, n), P = theta.shape, softmax(scores(theta, X))
-    copies = Y.sum(axis=1)
-    H = np.zeros((K, n, K, n), P.dtype)
-    for k in range(K):
-        for other in range(k):
-            block = (X.T * (copies * P[:, k] * P[:, other])) @ X
-            H[k, :, other] = H[other, :, k] = block
-            # 1 - p_k is the sum of the other probabilities, which keeps its digits as p_k nears 1.
-            H[k, :, k] -= block
-            H[other, :, other] -= block
-    return H.reshape(K * n, K * n)
+    return hessian_of_scores(scores(theta, X), X, Y)
 
 
 def cross_entropy(z: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
     """The loss -J/m of the **scores** z (not probabilities), in nats. Smaller is better.
 
-    z is m x K, or one example's K scores. With weights or counts, m is their total.
+    z is m x K, or one example's K scores. Two classes need two columns, so a vector of log-odds is
+    refused. With weights or counts, m is their total.
     Derived in :ref:`sec-cross-entropy`.
 
     >>> round(cross_entropy([[2, 1, 0], [0, 0, 0]], [1, 2]), 3)
     1.253
     """
-    Z = arrays.float_array(z, "z")
-    if Z.ndim == 1:
-        Z, y = Z[None], np.asarray(y)[None]
-    if Z.ndim != 2 or Z.size == 0:
-        raise ValueError(f"z must hold K scores for each example, but its shape is {Z.shape}")
-    Y = label_matrix(y, Z.shape[0], Z.shape[1], sample_weight)
+    Z, Y = checked_scores(z, y, sample_weight)
     return 0.0 - log_likelihood_of_scores(Z, Y) / total_weight(Y)
 
 
@@ -127,46 +119,22 @@ def residuals(Z: Array, Y: Array) -> Array:
     return Y - Y.sum(axis=1, keepdims=True) * softmax(Z)
 
 
+def hessian_of_scores(Z: Array, X: Array, Y: Array) -> Array:
+    """The Hessian of J, Kn x Kn, at the parameters that gave the scores Z."""
+    K, n, P = Z.shape[1], X.shape[1], softmax(Z)
+    copies = Y.sum(axis=1)
+    H = np.zeros((K, n, K, n), P.dtype)
+    for k in range(K):
+        for other in range(k):
+            block = (X.T * (copies * P[:, k] * P[:, other])) @ X
+            H[k, :, other] = H[other, :, k] = block
+            # 1 - p_k is the sum of the other probabilities, which keeps its digits as p_k nears 1.
+            H[k, :, k] -= block
+            H[other, :, other] -= block
+    return H.reshape(K * n, K * n)
+
+
 def total_weight(Y: Array) -> float:
     """m, the number of examples that Y stands for."""
-    if not Y.any():
-        raise ValueError("every label or weight is zero, so there are no examples to average over")
+    arrays.require_some(Y, "label or weight")
     return float(Y.sum(dtype=float))
-
-
-def label_matrix(y: ArrayLike, m: int, K: int | None, sample_weight: ArrayLike | None) -> Array:
-    """Any accepted form of labels as the m x K matrix Y, with the weights multiplied in."""
-    Y = arrays.amounts(y, "y") if np.ndim(y) == 2 else one_hot(y, K)
-    if len(Y) != m:
-        raise ValueError(f"y has {len(Y)} labels, but there are {m} examples")
-    if K not in (None, Y.shape[1]):
-        raise ValueError(
-            f"y has shape {Y.shape}, but there are {K} classes: give a vector of {m} class "
-            f"indices, or a {m} x {K} matrix"
-        )
-    if sample_weight is None:
-        return Y
-    weights = arrays.amounts(sample_weight, "sample_weight")
-    if weights.shape != (m,):
-        raise ValueError(f"sample_weight has shape {weights.shape}, but there are {m} examples")
-    return Y * weights[:, None]
-
-
-def checked(
-    theta: ArrayLike | None, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
-) -> tuple[Array, Array, Array]:
-    """theta, X and Y, checked against each other. A theta of None means all zeros."""
-    X = arrays.features(X)
-    m, n = X.shape
-    if theta is None:
-        Y = label_matrix(y, m, None, sample_weight)
-        if Y.shape[1] < 2:
-            raise ValueError(
-                f"y describes one class only (its shape is {np.shape(y)}): give a vector of class "
-                "indices, or a matrix with one column for each of two or more classes"
-            )
-        theta = np.zeros((Y.shape[1], n), X.dtype)
-    else:
-        theta = arrays.parameters(theta, n)
-        Y = label_matrix(y, m, len(theta), sample_weight)
-    return theta, X, Y.astype(np.result_type(theta, X), copy=False)

@@ -1,13 +1,20 @@
-"""Scores for predicted probabilities."""
+"""How good a forecast is. These functions take **probabilities** P, and not the scores Z.
 
+For Z, use :func:`~softmax_lib.cross_entropy`. Probabilities that were rounded are accepted, and
+scaled to sum to 1. Classes are matched by their pandas headings, and row labels must agree.
+"""
+
+import warnings
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from softmax_lib._checks import arrays, frames
+from softmax_lib._checks import arrays, labels
+from softmax_lib._checks.alignment import require_aligned
 from softmax_lib._checks.arrays import Array, listed
-from softmax_lib.likelihood import label_matrix, one_hot, total_weight
+from softmax_lib._checks.forecasts import checked_forecast
+from softmax_lib.likelihood import one_hot, total_weight
 
 
 def log_loss(
@@ -19,8 +26,8 @@ def log_loss(
     """The mean of -ln(the probability given to the true class), in nats. Smaller is better.
 
     ``classes`` names the columns of ``probabilities``, in their order, which is never sorted or
-    guessed. A data frame's own headings serve too. Without names, ``y`` holds class indices, soft
-    labels or counts. Explained in :ref:`sec-proper-scores`.
+    guessed. A data frame's own headings serve too, and ``classes`` may not contradict them. Without
+    names, ``y`` holds class indices, soft labels or counts. Explained in :ref:`sec-proper-scores`.
 
     >>> P = [[0.8, 0.1, 0.1], [0.1, 0.1, 0.8]]
     >>> round(log_loss(["low", "high"], P, classes=["low", "mid", "high"]), 6)
@@ -73,62 +80,33 @@ def cross_validated_log_loss(
     """The log-loss on each of several stratified folds, of a copy of the model fitted to the rest.
 
     A class with one row cannot be both learnt and tested, so it raises ``ValueError``, by name.
+    There can be no more folds than the largest class has rows.
     Explained in :ref:`sec-cross-validation`.
 
     >>> from softmax_lib import SoftmaxRegression
     >>> cross_validated_log_loss(SoftmaxRegression(), [[0]] * 4, list("aabb"), folds=2).round(3)
     array([0.693, 0.693])
     """
-    from sklearn.base import clone
-    from sklearn.utils import _safe_indexing, indexable
+    from sklearn.model_selection import StratifiedKFold, cross_val_score
 
-    X, labels = indexable(X, frames.label_vector(y))
-    if arrays.whole_number(folds, "folds", 2) > len(labels):
-        raise ValueError(f"{folds} folds need at least {folds} rows, but there are {len(labels)}")
-    classes, indices, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    require_aligned(X=X, y=y)
+    y = labels.label_vector(y, X.shape[0] if hasattr(X, "shape") else len(X))
+    classes, indices = labels.encoded(y)
+    counts = np.bincount(indices)
     if lonely := classes[counts == 1].tolist():
         raise ValueError(
             f"there is only one row of class {listed(lonely)}, so the fold that tests it cannot "
             "have learnt it: merge it with another class, drop it, or collect more rows"
         )
-    shuffled = np.random.default_rng(seed).permutation(len(labels))
-    dealt = shuffled[np.argsort(indices[shuffled], kind="stable")]  # like cards, class by class
-    losses = []
-    for fold in range(folds):
-        test = dealt[fold::folds]
-        train = np.setdiff1d(dealt, test)
-        fitted = clone(model).fit(_safe_indexing(X, train), labels[train])
-        P = fitted.predict_proba(_safe_indexing(X, test))
-        losses.append(log_loss(labels[test], P, fitted.classes_))
-    return np.array(losses)
-
-
-def checked_forecast(
-    y: ArrayLike,
-    probabilities: ArrayLike,
-    classes: ArrayLike | None,
-    sample_weight: ArrayLike | None,
-) -> tuple[Array, Array]:
-    """P, and the weighted Y with its columns in the same order."""
-    P = arrays.finite_matrix(probabilities, "probabilities", "one column per class").astype(float)
-    arrays.require((P >= 0) & (P <= 1), P, "probabilities", "it must be between 0 and 1")
-    sums = P.sum(axis=1)
-    arrays.require(abs(sums - 1) < 1e-3, sums, "the sum of probabilities", "it must be 1")
-    names = (
-        frames.column_names(probabilities)
-        if classes is None
-        else np.asarray(classes, object).tolist()
-    )
-    if np.ndim(y) == 1 and names is not None:
-        column = {name: k for k, name in enumerate(names)}
-        if not len(column) == len(names) == P.shape[1]:
-            raise ValueError(f"classes must name each of the {P.shape[1]} columns once: {names}")
-        labels = frames.label_vector(y).tolist()
-        if unknown := [label for label in dict.fromkeys(labels) if label not in column]:
-            raise ValueError(f"y holds {listed(unknown)}, but the classes are {listed(names)}")
-        y = [column[label] for label in labels]
-    elif np.ndim(y) == 1 and any(isinstance(label, str) for label in np.asarray(y)[:1]):
+    if arrays.whole_number(folds, "folds", 2) > (most := counts.max(initial=0)):
         raise ValueError(
-            "y holds names, so say which column is which, as in classes=model.classes_"
+            f"folds is {folds}, but it can be at most {most}, the largest class's size"
         )
-    return P, label_matrix(y, len(P), P.shape[1], sample_weight)
+    with warnings.catch_warnings():  # a small class need not be tested in every fold
+        warnings.filterwarnings("ignore", "The least populated class")
+        splits = list(StratifiedKFold(folds, shuffle=True, random_state=seed).split(y, indices))
+
+    def held_out_loss(fitted: Any, X: Any, y: Array) -> float:
+        return log_loss(y, fitted.predict_proba(X), fitted.classes_)
+
+    return cross_val_score(model, X, y, cv=splits, scoring=held_out_loss, error_score="raise")

@@ -13,7 +13,7 @@ Array = NDArray[Any]
 MAX_CLASSES = 1_000_000
 
 
-def real_array(values: ArrayLike, name: str) -> Array:
+def real_array(values: ArrayLike, name: str, advice: str = "") -> Array:
     """An array of booleans, integers or floats, not copied if it already is one."""
     if type(values) is not np.ndarray and hasattr(values, "filled") and np.ma.is_masked(values):
         raise ValueError(f"{name} has masked entries: say what they stand for with .filled(value)")
@@ -23,10 +23,13 @@ def real_array(values: ArrayLike, name: str) -> Array:
         raise ValueError(f"{name} must have rows of equal length") from error
     if array.dtype.kind in "biuf":
         return array
+    if array.dtype.kind in "US":  # NumPy turns every number into text if one entry is text
+        array = np.asarray(values, dtype=object)
     for value in array.flat:
         if array.dtype != object or not isinstance(value, numbers.Real | Decimal | np.bool_):
             shown = value.item() if isinstance(value, np.generic) else value
-            raise ValueError(f"{name} must hold real numbers, but it holds {shown!r}")
+            held = f"the text {shown!r}" if isinstance(shown, str) else repr(shown)
+            raise ValueError(f"{name} must hold real numbers, but it holds {held}{advice}")
     return array.astype(float)
 
 
@@ -46,22 +49,21 @@ def require(ok: Array, values: Array, name: str, rule: str) -> None:
         raise ValueError(f"{name}{index} is {values[where]}, but {rule}")
 
 
+@np.errstate(over="ignore", invalid="ignore")
+def all_finite(values: Array) -> bool:
+    """Whether there is no NaN or infinity. A finite sum shows that in one pass, with no copy."""
+    if values.dtype.kind != "f":
+        return True
+    total = np.einsum(values, range(values.ndim), [])
+    return bool(np.isfinite(total) or np.isfinite([values.min(), values.max()]).all())
+
+
 def finite_matrix(values: ArrayLike, name: str, layout: str) -> Array:
     """A two-dimensional array of finite floats."""
     array = float_array(values, name)
     if array.ndim != 2:
         raise ValueError(f"{name} must be a matrix with {layout}, but its shape is {array.shape}")
     require(np.isfinite(array), array, name, "every entry must be finite (no NaN or infinity)")
-    return array
-
-
-def features(X: ArrayLike) -> Array:
-    """The m x n matrix of features."""
-    if hasattr(X, "toarray"):
-        raise ValueError("X is a sparse matrix, but this function needs X.toarray()")
-    array = finite_matrix(X, "X", "one row per example and one column per feature")
-    if len(array) == 0:
-        raise ValueError("X has no rows")
     return array
 
 
@@ -79,10 +81,7 @@ def parameters(theta: ArrayLike, n: int) -> Array:
 def class_indices(y: ArrayLike, K: int | None) -> Array:
     """A vector of whole numbers from 0 to K - 1."""
     advice = "; numpy.unique(y, return_inverse=True) turns any labels into class indices"
-    try:
-        labels = real_array(y, "y")
-    except ValueError as error:
-        raise ValueError(f"{error}{advice}") from None
+    labels = real_array(y, "y", advice)
     if labels.ndim != 1:
         raise ValueError(f"y must be a vector of class indices, but its shape is {labels.shape}")
     limit = MAX_CLASSES if K is None else K
@@ -97,6 +96,26 @@ def amounts(values: ArrayLike, name: str) -> Array:
     array = float_array(values, name)
     require(np.isfinite(array) & (array >= 0), array, name, "it must be finite and not negative")
     return array
+
+
+def weights(values: ArrayLike | None, m: int, name: str = "sample_weight") -> Array:
+    """One weight for each of m rows, finite and not negative. None stands for ones."""
+    if values is None:
+        return np.ones(m)
+    if np.isscalar(values) or (shape := (array := amounts(values, name)).shape) == ():
+        raise ValueError(
+            f"{name} is the single value {values!r}, but it must hold one weight for each of the "
+            f"{m} examples. If it was meant for another argument, give that argument's name"
+        )
+    if shape != (m,):
+        raise ValueError(f"{name} has shape {shape}, but there are {m} examples")
+    return array.astype(float, copy=False)
+
+
+def require_some(values: Array, name: str) -> None:
+    """Refuse weights that leave no examples."""
+    if not values.any():
+        raise ValueError(f"every {name} is zero, so there are no examples")
 
 
 def whole_number(value: int, name: str, minimum: int) -> int:
@@ -118,3 +137,10 @@ def listed(items: Sequence[Any], limit: int = 12) -> str:
     words = [repr(item) for item in items[:limit]]
     words += [f"{len(items) - limit:,} more"] if len(items) > limit else []
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def features(X: ArrayLike) -> Array:
+    """The m x n matrix of features, for ``plots``."""
+    from softmax_lib._checks.features import features
+
+    return features(X)

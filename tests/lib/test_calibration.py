@@ -62,4 +62,4 @@ def test_a_known_distortion_is_undone():
 @pytest.mark.parametrize("y, cause", [([0, 1], "every prediction"), ([1, 0], "than chance")])
 def test_a_temperature_that_does_not_exist_is_refused(y, cause):
     with pytest.raises(ValueError, match=cause):
-        fit_temperature([[1, 0], [0, 1]], y)
+        fit_temperature([[2, 0], [0, 2]], y)
