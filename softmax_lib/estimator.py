@@ -157,7 +157,8 @@ def _linear_scores(X: Matrix, coef: Array, intercept: Array, K: int) -> Array:
 
     With two classes and one row of coefficients, the first class has the score 0.
     """
-    Z = np.zeros((X.shape[0], K), order="F")
+    Z = np.empty((X.shape[0], K), order="F")
+    Z[:, 0] = 0
     computed = Z[:, K - len(coef) :]
     if sparse.issparse(X):
         computed[:] = X @ coef.T
@@ -169,11 +170,14 @@ def _linear_scores(X: Matrix, coef: Array, intercept: Array, K: int) -> Array:
 
 
 def _as_vector(y: Any, warn: bool) -> Any:
-    """y, or its only column, with any row labels kept."""
-    if np.shape(y if hasattr(y, "shape") else np.asarray(y, dtype=object))[1:] != (1,):
+    """y, or its only column, with its row labels and its missing entries kept."""
+    table = y if hasattr(y, "shape") else np.asarray(y, dtype=object)
+    if table.shape[1:] != (1,):
         return y
-    column = column_or_1d(np.asarray(y), warn=warn)
-    return y.iloc[:, 0] if hasattr(y, "iloc") else column
+    column_or_1d(np.zeros(table.shape), warn=warn)  # only for scikit-learn's warning
+    if hasattr(y, "iloc"):
+        return y.iloc[:, 0]
+    return np.ravel(y) if table is y else table.ravel().tolist()
 
 
 class _WrongType(ValueError, TypeError):

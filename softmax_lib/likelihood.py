@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from softmax_lib._checks import arrays
 from softmax_lib._checks.arrays import Array
-from softmax_lib._checks.forecasts import checked_scores
+from softmax_lib._checks.forecasts import checked_scores, one_example_as_a_row
 from softmax_lib._checks.labels import checked
 from softmax_lib.functions import log_softmax, softmax
 
@@ -84,14 +84,15 @@ def hessian(
 def cross_entropy(z: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
     """The loss -J/m of the **scores** z (not probabilities), in nats. Smaller is better.
 
-    z is m x K, or one example's K scores. Two classes need two columns, so a vector of log-odds is
-    refused. With weights or counts, m is their total.
+    z is m x K, also for two classes. A vector z is one example's K scores, and is refused if y
+    could as well be the labels for a vector of log-odds; a one-hot y of up to ten entries is taken
+    as one label. With weights or counts, m is their total.
     Derived in :ref:`sec-cross-entropy`.
 
     >>> round(cross_entropy([[2, 1, 0], [0, 0, 0]], [1, 2]), 3)
     1.253
     """
-    Z, Y = checked_scores(z, y, sample_weight)
+    Z, Y = checked_scores(*one_example_as_a_row(z, y), sample_weight)
     return 0.0 - log_likelihood_of_scores(Z, Y) / total_weight(Y)
 
 

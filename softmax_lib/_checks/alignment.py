@@ -33,9 +33,8 @@ def require_aligned(**arguments: Any) -> None:
     for (first, a), (second, b) in combinations(labelled, 2):
         if len(a) != len(b) or a.equals(b) or _counts_rows(a, b) or _counts_rows(b, a):
             continue
-        pairs = enumerate(zip(a.tolist(), b.tolist(), strict=True))
-        for row, (one, other) in pairs:
-            if not a[row : row + 1].equals(b[row : row + 1]) and len({one, other}) == 2:
+        for row, (one, other) in enumerate(zip(a, b, strict=True)):
+            if len({one, other}) == 2:  # unlike !=, this has an answer for a missing label
                 same = "the same row labels in another order"
                 raise ValueError(
                     f"{first} and {second} have "

@@ -58,7 +58,7 @@ def require_no_categories(X: Any) -> None:
     for name, dtype in X.dtypes.items() if _is_pandas_frame(X) else ():
         if len(levels := getattr(dtype, "categories", ())) > 2:
             raise ValueError(
-                f"column {name!r} of X holds the categories {listed(levels.tolist())}, and one "
+                f"column {name!r} of X holds the categories {listed(list(levels))}, and one "
                 "slope would treat them as amounts. One-hot encode it, as in pandas.get_dummies(X, "
                 "drop_first=True), or use infer_formula. If they are amounts, use astype(float)"
             )

@@ -25,18 +25,20 @@ def checked_forecast(
     """P, and the weighted Y with its columns in the same order."""
     alignment.require_aligned(probabilities=probabilities, y=y, sample_weight=sample_weight)
     P = arrays.finite_matrix(probabilities, "probabilities", "one column per class").astype(float)
+    if len(P) == 0:
+        raise ValueError("probabilities has no rows, so there are no examples")
     arrays.require((P >= 0) & (P <= 1), P, "probabilities", "it must be between 0 and 1")
     sums = P.sum(axis=1)
     rule = "it must be 1, apart from rounding: give every class a column, and divide by the sum"
     arrays.require(sums_to_one(P), sums, "the sum of probabilities", rule)
-    rounded = abs(sums - 1) >= _SUM_ERROR
+    rounded = abs(sums - 1) > 1e-6  # dividing the other rows would only break ties between them
     P[rounded] /= sums[rounded, None]
     names = _names(classes, alignment.column_names(probabilities), P.shape[1])
     if names is None and np.ndim(y) == 1 and any(isinstance(v, str) for v in np.asarray(y)[:1]):
         raise ValueError(
             "y holds names, so say which column is which, as in classes=model.classes_"
         )
-    return P, label_matrix(y, *P.shape, sample_weight, names)
+    return P, label_matrix(y, len(P), P.shape[1], sample_weight, names)
 
 
 def sums_to_one(P: Array) -> Array:
@@ -53,32 +55,36 @@ def sums_to_one(P: Array) -> Array:
 
 
 def checked_scores(z: Any, y: Any, sample_weight: ArrayLike | None) -> tuple[Array, Array]:
-    """Z, and the weighted Y with its columns in the same order. z may be one example's scores."""
+    """The m x K scores Z, and the weighted Y with its columns in the same order."""
+    alignment.require_aligned(z=z, y=y, sample_weight=sample_weight)
     Z = arrays.float_array(z, "z")
-    if Z.shape[1:] == (1,) or (Z.ndim == 1 and np.ndim(y) == 1 and _could_be_two_classes(y)):
+    if Z.ndim != 2 or len(Z) == 0 or Z.shape[1] < 2:
         raise ValueError(
-            f"z has shape {Z.shape}, which looks like one log-odds for each example, as from a "
-            "two-class decision_function. Give both classes a score, with "
-            "numpy.column_stack([0 * z, z]). If z is the scores of one example, pass [z] and [y]"
+            f"z must have a row for each example and a column for each class, but its shape is "
+            f"{Z.shape}. If it holds log-odds, as from a two-class decision_function, pass "
+            "numpy.column_stack([0 * z, z]). If it is one example, pass [z] and [y]"
         )
-    if Z.ndim == 1:
-        Z, names = Z[None], alignment.row_labels(z)
-        y = y.to_frame().T if hasattr(y, "iloc") and y.ndim == 1 else np.asarray(y)[None]
-    else:
-        alignment.require_aligned(z=z, y=y, sample_weight=sample_weight)
-        names = alignment.column_names(z)
-    if Z.ndim != 2 or Z.size == 0:
-        raise ValueError(f"z must hold K scores for each example, but its shape is {Z.shape}")
-    return Z, label_matrix(y, *Z.shape, sample_weight, class_names(names, y))
+    names = class_names(alignment.column_names(z), y)
+    return Z, label_matrix(y, len(Z), Z.shape[1], sample_weight, names)
 
 
-def _could_be_two_classes(y: Any) -> bool:
+def one_example_as_a_row(z: Any, y: Any) -> tuple[Any, Any]:
+    """z and y as m = 1 rows, if they can only be one example's K scores and its label."""
+    shape = arrays.real_array(z, "z").shape
+    if len(shape) != 1 or (np.shape(y) == shape and _could_be_two_classes(np.asarray(y))):
+        return z, y
+    z, y = (v.to_frame(0).T if hasattr(v, "to_frame") else np.expand_dims(v, 0) for v in (z, y))
+    return z, y
+
+
+def _could_be_two_classes(y: Array) -> bool:
     """Whether a vector may be many examples' labels, and not one example's row of Y."""
-    values = np.asarray(y)
-    if values.dtype.kind not in "biuf":
+    if y.dtype.kind not in "biuf":
         return True
-    one_hot = np.count_nonzero(values) == values.sum() == 1 and len(values) <= _LONGEST_ONE_HOT
-    return not one_hot and len(np.unique(values)) <= 2 and not (values % 1).any()
+    if (y % 1).any():  # soft labels
+        return bool(y.max() <= 1 and not sums_to_one(y[None]).all())
+    one_hot = np.count_nonzero(y) == y.sum() == 1 and len(y) <= _LONGEST_ONE_HOT
+    return not one_hot and len(np.unique(y)) <= 2
 
 
 def _names(classes: ArrayLike | None, headings: list[Any] | None, K: int) -> list[Any] | None:

@@ -86,6 +86,8 @@ def from_arrays(
     Each positive entry of Y becomes an example with that weight. A class may have none.
     """
     _, matrix, Y = labels.checked(None, X, y, sample_weight, n_classes, at_least=np.float64)
+    if matrix.shape[1] == 0:
+        raise ValueError("X has no columns. For the intercepts alone, give it a column of ones")
     _require_visible_differences(X, matrix)
     arrays.require_some(Y, "label or weight")
     rows, indices = np.nonzero(Y)

@@ -136,6 +136,11 @@ def _in_order(Y: Array, headings: list[Any], classes: Sequence[Any]) -> Array:
         return Y
     ordered = np.zeros((len(Y), len(classes)))
     np.add.at(ordered.T, _places(headings, classes, "has the heading"), Y.T)
+    if (lacking := [k for k in classes if k not in headings]) and not np.allclose(Y.sum(axis=1), 1):
+        raise ValueError(
+            f"y has no column for class {listed(lacking)}, and its rows do not all sum to 1: "
+            "give a vector of labels, or a column for every class"
+        )
     return ordered
 
 

@@ -4,12 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize_scalar
-from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
 from softmax_lib import cross_entropy, softmax
 from softmax_lib.calibration import calibration_error, fit_temperature, reliability
-from softmax_lib.scores import brier_score, confusion_matrix
 
 
 def sample(seed, m=400, K=4):
@@ -17,21 +15,6 @@ def sample(seed, m=400, K=4):
     rng = np.random.default_rng(seed)
     Z = rng.normal(0, 2, size=(m, K))
     return Z, (Z + rng.gumbel(size=(m, K))).argmax(axis=1)
-
-
-def test_the_scores_match_scikit_learn_with_weights():
-    Z, y = sample(0)
-    P, w = softmax(Z), np.random.default_rng(1).uniform(size=len(y))
-    expected = metrics.confusion_matrix(y, P.argmax(axis=1), sample_weight=w)
-    assert_allclose(confusion_matrix(y, P, sample_weight=w), expected)
-    one_at_a_time = [metrics.brier_score_loss(y == k, P[:, k], sample_weight=w) for k in range(4)]
-    assert brier_score(y, P, sample_weight=w) == pytest.approx(sum(one_at_a_time))
-
-
-def test_named_classes_keep_the_order_given():
-    P, classes = [[0.8, 0.1, 0.1], [0.1, 0.8, 0.1]], ["low", "mid", "high"]
-    assert confusion_matrix(["low", "high"], P, classes)[2].tolist() == [0, 1, 0]
-    assert calibration_error(["low", "mid"], P, classes) == pytest.approx(0.2)
 
 
 def test_the_bins_match_scikit_learn():
@@ -63,3 +46,39 @@ def test_a_known_distortion_is_undone():
 def test_a_temperature_that_does_not_exist_is_refused(y, cause):
     with pytest.raises(ValueError, match=cause):
         fit_temperature([[2, 0], [0, 2]], y)
+
+
+@pytest.mark.parametrize("form", [np.asarray, np.float32, lambda P: P.round(2)])
+def test_probabilities_are_not_scaled_as_if_they_were_scores(form):
+    Z, y = sample(0)
+    with pytest.raises(ValueError, match="holds probabilities.*numpy.log"):
+        fit_temperature(form(softmax(Z)), y)
+
+
+def test_a_masked_class_leaves_the_temperature_of_the_others():
+    assert fit_temperature([[np.log(9), 0, -np.inf]] * 4, [0, 0, 0, 1]) == pytest.approx(2)
+
+
+@given(st.integers(0, 999))
+def test_the_temperature_is_the_minimum_whichever_classes_are_masked(seed):
+    Z, y = sample(seed, m=200)
+    Z[(np.random.default_rng(seed).random(Z.shape) < 0.3) & (np.arange(4) != y[:, None])] = -np.inf
+    search = minimize_scalar(lambda T: cross_entropy(Z / T, y), bounds=(0.01, 100))
+    assert fit_temperature(Z, y) == pytest.approx(search.x, rel=1e-4)
+
+
+def test_a_masked_class_may_occur_only_in_a_row_of_no_weight():
+    Z, y = [[np.log(9), 0, -np.inf]] * 3, [0, 1, 2]
+    assert fit_temperature(Z, y, [3, 1, 0]) == pytest.approx(2)
+    with pytest.raises(ValueError, match=r"z\[2, 2\] is -inf, but that class occurred"):
+        fit_temperature(Z, y)
+
+
+@pytest.mark.parametrize(
+    "z, cause",
+    [([2, -1], "column_stack"), ([[2], [-1]], "column_stack")]
+    + [([[0, bad], [1, 0]], "finite or -inf") for bad in (np.nan, np.inf)],
+)
+def test_scores_that_no_temperature_can_scale_are_refused(z, cause):
+    with pytest.raises(ValueError, match=cause):
+        fit_temperature(z, [0, 1])

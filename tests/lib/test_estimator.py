@@ -11,11 +11,13 @@ from hard_problems import (
     T_ROWS,
     T_X,
     T_Y,
-    simulated,
 )
 from numpy.testing import assert_allclose
 from scipy import sparse
 from scipy.special import log_softmax
+from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -24,9 +26,14 @@ from sklearn.utils import estimator_checks
 
 from softmax_lib import SoftmaxRegression, datasets
 from softmax_lib.peers import sklearn_penalty
-from softmax_lib.scores import cross_validated_log_loss, log_loss
 
 PENALISED = [[0.406392, 0.323662, 0.269946], [0.223093, 0.294004, 0.482903]]
+
+
+def noisy(K):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(120, 3))
+    return X, (X @ rng.normal(0, 0.5, (3, K)) + rng.gumbel(size=(120, K))).argmax(axis=1)
 
 
 def objective(model, X, y, l2=1.0):
@@ -116,12 +123,23 @@ def test_unscaled_wine_reaches_the_optimum():
     assert round(objective(SoftmaxRegression().fit(wine.X, wine.y), wine.X, wine.y), 2) == 11.08
 
 
-def test_two_classes_are_scikit_learns_model_at_twice_the_c():
-    X, y = simulated(100, 3, 2)
-    peer = LogisticRegression(**sklearn_penalty(5 / 2), solver="newton-cholesky", tol=1e-12).fit(
-        X, y
-    )
-    assert_allclose(SoftmaxRegression(5).fit(X, y).decision_function(X), peer.decision_function(X))
+@pytest.mark.parametrize("intercept", [True, False])
+def test_two_classes_have_scikit_learns_coefficients_at_half_the_penalty(intercept):
+    X, y = noisy(2)
+    options = {"solver": "newton-cholesky", "tol": 1e-12, "fit_intercept": intercept}
+    peer = LogisticRegression(**sklearn_penalty(5 / 2), **options).fit(X, y)
+    model = SoftmaxRegression(5, intercept).fit(X, y)
+    assert (model.coef_.shape, model.intercept_.shape) == ((1, 3), (1,))
+    assert_allclose(model.coef_, peer.coef_, rtol=1e-6)
+    assert_allclose(model.intercept_, peer.intercept_, rtol=1e-6)
+    for rows in X, X.astype("f4"), sparse.csr_array(X):
+        assert_allclose(model.decision_function(rows), peer.decision_function(rows), atol=1e-5)
+        assert_allclose(model.predict_proba(rows), peer.predict_proba(rows), atol=1e-6)
+
+
+def test_the_coefficient_of_two_classes_is_the_log_odds_ratio():
+    model = SoftmaxRegression(0).fit([[0], [0], [1], [1]], [0, 1, 0, 1], [8, 2, 2, 8])
+    assert_allclose([model.intercept_[0], model.coef_[0, 0]], np.log([1 / 4, 16]))
 
 
 @pytest.mark.parametrize(
@@ -155,15 +173,32 @@ def test_a_refusal_names_its_cause_and_keeps_the_last_fit(change, message):
     assert_allclose(model.predict_proba(ENDS), PENALISED, atol=1e-6)
 
 
+@pytest.mark.parametrize(
+    "y", [[["a"], [np.nan]], np.ma.array([[0], [1]], mask=[0, 1]), pd.DataFrame(["a", None])]
+)
+def test_a_missing_label_is_found_in_a_column_of_labels(y):
+    with pytest.raises(ValueError, match="missing label.* row 1"):
+        SoftmaxRegression().fit(T_X, T_Y).score(ENDS, y)
+
+
 def test_reordered_columns_are_refused_by_name():
     X = pd.DataFrame({"age": T_X[:, 0], "income": np.arange(13)})
     with pytest.raises(ValueError, match="'income' and 'age' where the fit had 'age' and 'income'"):
         SoftmaxRegression().fit(X, T_Y).predict(X[["income", "age"]])
 
 
-@estimator_checks.parametrize_with_checks([SoftmaxRegression()])
-def test_scikit_learns_estimator_checks_pass(estimator, check):
-    check(estimator)
+def test_renamed_columns_are_refused_by_name():
+    X = pd.DataFrame({"age": T_X[:, 0], "income": np.arange(13)})
+    with pytest.raises(ValueError, match="X lacks 'income' and also has 'pay'"):
+        SoftmaxRegression().fit(X, T_Y).predict(X.rename(columns={"income": "pay"}))
+
+
+def test_scikit_learns_check_of_column_names_passes():
+    estimator_checks.check_dataframe_column_names_consistency("ours", SoftmaxRegression())
+
+
+def test_scikit_learns_estimator_checks_pass():
+    estimator_checks.check_estimator(SoftmaxRegression(), on_skip=None)
 
 
 def test_it_works_in_a_pipeline_in_a_grid_search_after_pickling():
@@ -173,24 +208,57 @@ def test_it_works_in_a_pipeline_in_a_grid_search_after_pickling():
     assert pickle.loads(pickle.dumps(search.fit(iris.X, iris.y))).best_index_ == 0
 
 
-def test_log_loss_keeps_the_order_of_the_classes_and_never_guesses_it():
-    names, P = ["low", "mid", "high"], 0.1 + 0.7 * np.eye(3)
-    assert log_loss(names, P, names) == pytest.approx(-np.log(0.8))
-    assert log_loss(names, pd.DataFrame(P, columns=names)) == pytest.approx(-np.log(0.8))
-    ordered = pd.Series(pd.Categorical(names, names, ordered=True))
-    assert log_loss(ordered, P, ordered.cat.categories) == pytest.approx(-np.log(0.8))
-    with pytest.raises(ValueError, match="which column is which"):
-        log_loss(names, P)
-
-
-def test_cross_validation_names_a_class_with_one_row():
+def test_score_names_a_class_that_a_fold_never_saw():
     X, y = np.vstack([T_X, [1]]), [*"aaabbcabbcccc", "tram"]
-    with pytest.raises(ValueError, match="one row of class 'tram'"):
-        cross_validated_log_loss(SoftmaxRegression(), X, y)
     with pytest.warns(UserWarning, match="class 'tram' was not in the training data"):
         assert np.isfinite(cross_val_score(SoftmaxRegression(), X, y, cv=KFold(7))).all()
 
 
-def test_cross_validation_of_a_featureless_model_scores_the_baseline():
-    losses = cross_validated_log_loss(SoftmaxRegression(), np.zeros((15, 1)), list("abc") * 5)
-    assert_allclose(losses, np.full(5, np.log(3)))
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("l2", [0, 1])
+@pytest.mark.parametrize(("K", "kept"), [(2, [0]), (2, [1]), (3, [1]), (3, [0, 2]), (4, [1, 2, 3])])
+def test_classes_without_weight_keep_their_places(K, kept, l2, intercept):
+    X, y = noisy(K)
+    model = SoftmaxRegression(l2, intercept).fit(X, y, rows := np.isin(y, kept))
+    expected = np.zeros((len(y), K))
+    expected[:, kept] = 1 if len(kept) == 1 else clone(model).fit(X[rows], y[rows]).predict_proba(X)
+    assert model.classes_.tolist() == list(range(K))
+    assert_allclose(model.predict_proba(X), expected)
+    assert np.isfinite(model.decision_function(X)).all()
+    assert set(model.predict(1e6 * X)) <= set(kept)
+
+
+ENSEMBLES = {
+    "voting": lambda model: VotingClassifier([("a", model), ("b", model)], voting="soft"),
+    "sigmoid": lambda model: CalibratedClassifierCV(model, cv=2),
+    "isotonic": lambda model: CalibratedClassifierCV(model, cv=2, method="isotonic"),
+    "bagging": lambda model: BaggingClassifier(model, n_estimators=3, random_state=0),
+    "boosting": lambda model: AdaBoostClassifier(model, n_estimators=3, random_state=0),
+}
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("kept", [[1, 2], [0, 2], [1]])
+@pytest.mark.parametrize("ensemble", ENSEMBLES.values(), ids=ENSEMBLES)
+def test_ensembles_label_rows_rightly_when_a_class_has_no_weight(ensemble, kept, intercept):
+    y = np.arange(60) % 3
+    X = 5 * np.eye(3)[y] + np.random.default_rng(0).normal(0, 0.3, (60, 3))
+    names, rows = np.array(["bus", "car", "walk"])[y], np.isin(y, kept)
+    model = ensemble(SoftmaxRegression(0.01, intercept)).fit(X, names, sample_weight=1.0 * rows)
+    assert model.predict(X[rows]).tolist() == names[rows].tolist()
+    assert set(model.predict(X)) == set(names[rows])
+
+
+def test_bagging_survives_samples_that_miss_a_class():
+    X, y = [[0], [1], [9]], [0, 0, 1]
+    bag = BaggingClassifier(SoftmaxRegression(1e-3), n_estimators=30, random_state=0).fit(X, y)
+    drew_it = np.mean([2 in rows for rows in bag.estimators_samples_])
+    assert 0 < drew_it < 1
+    assert bag.predict_proba([[9]])[0, 1] == pytest.approx(drew_it, abs=0.01)
+
+
+def test_a_categorical_y_leaves_the_classes_sorted():
+    y = pd.Series(pd.Categorical.from_codes(T_Y, ["low", "mid", "high"], ordered=True))
+    model = SoftmaxRegression(0).fit(T_X, y)
+    assert model.classes_.tolist() == ["high", "low", "mid"]
+    assert_allclose(model.predict_proba(ENDS), T_P[:, [2, 0, 1]])

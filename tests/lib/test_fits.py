@@ -35,3 +35,13 @@ def test_separated_classes_are_refused(fit):
 def test_a_class_with_no_examples_is_named():
     with pytest.raises(SeparationError, match="class 1 is.*no examples"):
         fit_softmax(add_intercept([0, 0, 1, 1]), [0, 2, 0, 2])
+
+
+def test_a_matrix_without_even_its_ones_is_refused():
+    with pytest.raises(ValueError, match="no columns.*column of ones"):
+        fit_softmax(np.zeros((2, 0)), [0, 1])
+
+
+def test_float32_features_do_not_round_the_weights():
+    theta = fit_logistic(np.ones((2, 1), np.float32), [0, 1], [0.1, 0.7])
+    assert_allclose(theta, np.log(7), rtol=1e-13)

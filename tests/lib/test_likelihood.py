@@ -1,5 +1,6 @@
 import mpmath
 import numpy as np
+import pandas as pd
 import pytest
 import sympy as sp
 from hypothesis import given
@@ -124,6 +125,41 @@ def test_a_masked_class_costs_nothing_unless_it_occurs():
     assert cross_entropy(z, [1, 0, 0]) == cross_entropy(z, 0) == pytest.approx(np.log(2))
     assert cross_entropy([z, z], [0, 1], sample_weight=[1, 0]) == pytest.approx(np.log(2))
     assert cross_entropy(z, 1) == np.inf
+
+
+@pytest.mark.parametrize(
+    "y",
+    [[0, 1, 1, 0], [0] * 4, [True, False, True], [-1, 1, 1], [1, 2, 2], list("aab")]
+    + [[0.9, 0.2, 0.7], [1] + [0] * 10],
+)
+def test_the_log_odds_of_many_examples_are_not_taken_for_one_example(y):
+    log_odds = np.linspace(-1, 1, len(y))
+    for z in log_odds, log_odds[:, None], pd.Series(log_odds):
+        with pytest.raises(ValueError, match=r"two-class decision_function.*column_stack"):
+            cross_entropy(z, y)
+
+
+@pytest.mark.parametrize("y", [[0, 1, 0], [0.2, 0.5, 0.3], [3, 2, 1], [1.5, 0, 2.5]])
+def test_one_example_may_have_a_one_hot_label_a_soft_one_or_counts(y):
+    P = np.array([0.5, 0.3, 0.2])
+    assert cross_entropy(np.log(P), y) == pytest.approx(-np.log(P) @ y / np.sum(y))
+
+
+def test_named_scores_are_matched_to_named_labels():
+    z = np.log(pd.Series({"low": 0.8, "mid": 0.15, "high": 0.05}))
+    for y in "low", 0, pd.Series({"high": 0, "low": 1, "mid": 0}):
+        assert cross_entropy(z, y) == pytest.approx(-np.log(0.8))
+
+
+def test_a_named_theta_is_matched_to_the_classes_and_held_to_the_columns():
+    theta = pd.DataFrame({"a": np.log([4, 1]), "b": 0}, index=["low", "high"])
+    X = pd.DataFrame({"a": [1, 1, 1], "b": 5})
+    names = ["low", "low", "high"]
+    for y in names, pd.get_dummies(names), [0, 0, 1]:
+        assert log_likelihood(theta, X, y) == pytest.approx(np.log(0.8 * 0.8 * 0.2))
+        assert_allclose(gradient(theta, X, y), [[-0.4, -2], [0.4, 2]])
+    with pytest.raises(ValueError, match="X has 'b' and 'a' where theta had 'a' and 'b'"):
+        log_likelihood(theta, X[["b", "a"]], names)
 
 
 def test_whole_floats_and_booleans_are_class_indices():
