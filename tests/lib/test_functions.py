@@ -1,3 +1,7 @@
+import ast
+import inspect
+import pickle
+
 import mpmath
 import numpy as np
 import pytest
@@ -5,10 +9,11 @@ import scipy.special
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+from IPython.core.oinspect import Inspector
 from numpy import inf, nan
 from numpy.testing import assert_allclose, assert_array_equal
 
-from softmax_lib import log_softmax, logsumexp, sigmoid, softmax
+from softmax_lib import functions, log_softmax, logsumexp, sigmoid, softmax
 
 ALONG_AN_AXIS = [softmax, log_softmax, logsumexp]
 INTEGERS = [np.dtype(f"{sign}int{bits}") for sign in ("", "u") for bits in (8, 16, 32, 64)]
@@ -99,7 +104,7 @@ def test_the_largest_finite_values_give_certainty(dtype):
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("offset", [-740, -100, -29, 0, 27, 87, 708])
-def test_softmax_is_accurate_whether_or_not_the_scores_need_a_shift(dtype, offset):
+def test_softmax_is_accurate_however_far_the_scores_are_shifted(dtype, offset):
     z = np.array([2, 1, 0], dtype) + offset
     assert_allclose(softmax(z), exact(softmax, z), rtol=4 * np.finfo(dtype).eps)
 
@@ -195,3 +200,26 @@ def test_a_batch_of_no_examples_gives_no_rows():
 def test_bad_scores_are_refused_with_the_cause(z, cause):
     with pytest.raises(ValueError, match=cause):
         softmax(z)
+
+
+@pytest.mark.parametrize("function", [sigmoid, *ALONG_AN_AXIS])
+def test_the_source_that_a_reader_is_shown_is_the_whole_formula(function):
+    shown = ast.parse(inspect.getsource(function)).body[0]
+    assert shown.name == function.__name__ and "np.exp(" in ast.unparse(shown.body[1:])
+    shown.decorator_list, namespace = [], vars(functions).copy()
+    exec(ast.unparse(shown), namespace)
+    z = np.array([[2.0, 1.0, 0.0], [-5.0, 7.0, 7.0]])
+    peer = getattr(scipy.special, function.__name__.replace("sigmoid", "expit"))
+    expected = peer(z) if function is sigmoid else peer(z, axis=-1)
+    assert_allclose(namespace[shown.name](z), expected)
+
+
+def test_two_question_marks_in_a_notebook_show_the_formula():
+    shown = Inspector(theme_name="nocolor").info(softmax, detail_level=1)["source"]
+    assert "powers /= powers.sum(axis, keepdims=True)" in shown
+
+
+@pytest.mark.parametrize("function", [sigmoid, *ALONG_AN_AXIS])
+def test_the_functions_take_keywords_and_can_be_pickled(function):
+    assert pickle.loads(pickle.dumps(function)) is function
+    assert_array_equal(function(z=[1, 2]), function([1, 2]))
