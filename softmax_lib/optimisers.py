@@ -6,9 +6,8 @@ pass ``numpy.copy`` for the path, or a function that scores validation data. A r
 longer than two seconds shows a progress bar.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from itertools import chain, count, islice
 from typing import Any
 
 import numpy as np
@@ -16,9 +15,9 @@ from numpy.typing import ArrayLike
 
 from softmax_lib._checks import arrays
 from softmax_lib._checks.arrays import Array
+from softmax_lib._checks.labels import checked
 from softmax_lib.likelihood import (
-    checked,
-    hessian,
+    hessian_of_scores,
     log_likelihood_of_scores,
     residuals,
     scores,
@@ -30,6 +29,13 @@ StepSize = float | Callable[[int], float]
 
 MAX_NEWTON_PARAMETERS = 5000
 _PROGRESS_DELAY = 2.0  # seconds
+
+# Newton's method must tell small numbers from rounding errors, which are a few times 1e-16.
+# In the coordinates that it uses, no bend or slope of J/m is much above 1.
+_DEPENDENT = 1e-13  # a combination of columns that cancels to this fraction of their size is zero
+_FLAT = 1e-14  # a smaller bend is no bend
+_INVISIBLE = 1e-13  # a line search cannot see a smaller rise in J/m
+_LEVEL = 1e-5  # well above sqrt(_INVISIBLE), the most slope that can be left at the top
 
 
 @dataclass(frozen=True)
@@ -62,15 +68,13 @@ def gradient_ascent(
     >>> gradient_ascent([[-1], [1]], [0, 1], step_size=1, steps=2).loss.round(3)
     array([0.693, 0.313, 0.195])
     """
-    start, X, Y = checked(theta, X, y, sample_weight)
-    m = total_weight(Y)
-
-    def climb(theta: Array) -> Iterator[Array]:
-        for t in count():
-            theta = theta + _size(step_size, t) / m * (residuals(scores(theta, X), Y).T @ X)
-            yield theta
-
-    return _record(climb, start, X, Y, steps, "steps", monitor)
+    theta, X, Y = checked(theta, X, y, sample_weight)
+    m, diary = total_weight(Y), _Diary(theta, X, Y, monitor)
+    for t in _progress(steps, "steps"):
+        slope = residuals(scores(theta, X), Y).T @ X
+        theta = theta + _size(step_size, t) / m * slope
+        diary.note(theta)
+    return diary.history()
 
 
 def stochastic_gradient_ascent(
@@ -94,23 +98,20 @@ def stochastic_gradient_ascent(
     >>> run.loss.round(3)
     array([0.693, 0.195])
     """
-    start, X, Y = checked(theta, X, y, sample_weight)
+    theta, X, Y = checked(theta, X, y, sample_weight)
     batch_size = min(arrays.whole_number(batch_size, "batch_size", 1), len(X))
     batch_weight = total_weight(Y) * batch_size / len(X)
-    rng = np.random.default_rng(seed)
-
-    def climb(theta: Array) -> Iterator[Array]:
-        updates = count()
-        while True:
-            order = rng.permutation(len(X))
-            for first in range(0, len(X), batch_size):
-                rows = order[first : first + batch_size]
-                batch = X[rows]
-                slope = residuals(scores(theta, batch), Y[rows]).T @ batch
-                theta = theta + _size(step_size, next(updates)) / batch_weight * slope
-            yield theta
-
-    return _record(climb, start, X, Y, epochs, "epochs", monitor)
+    rng, t, diary = np.random.default_rng(seed), 0, _Diary(theta, X, Y, monitor)
+    for _ in _progress(epochs, "epochs"):
+        order = rng.permutation(len(X))
+        for first in range(0, len(X), batch_size):
+            rows = order[first : first + batch_size]
+            batch = X[rows]
+            slope = residuals(scores(theta, batch), Y[rows]).T @ batch
+            theta = theta + _size(step_size, t) / batch_weight * slope
+            t += 1
+        diary.note(theta)
+    return diary.history()
 
 
 def newton(
@@ -127,68 +128,91 @@ def newton(
     It stops early once the loss cannot be lowered further in float64. That also happens on
     separable data, where no maximum exists and theta merely grows. From a start so wrong that
     the Hessian rounds to zero, it steps to theta = 0 and goes on from there.
+
+    The units and origins of the features do not matter. Columns that are dependent to 13 digits
+    count as dependent.
     Derived in :ref:`sec-newton`.
 
     >>> newton([[1], [1], [1]], [0, 0, 1]).theta.round(4)  # odds of 2 to 1
     array([[ 0.3466],
            [-0.3466]])
     """
-    start, X, Y = (array.astype(float) for array in checked(theta, X, y, sample_weight))
-    if start.size > MAX_NEWTON_PARAMETERS:
+    theta, X, Y = (array.astype(float) for array in checked(theta, X, y, sample_weight))
+    if theta.size > MAX_NEWTON_PARAMETERS:
         raise ValueError(
-            f"theta has {start.size:,} entries, but Newton's method stores the whole Hessian and "
+            f"theta has {theta.size:,} entries, but Newton's method stores the whole Hessian and "
             f"is limited to {MAX_NEWTON_PARAMETERS:,}"
         )
-    m = total_weight(Y)
-    # Solving in units where every column has the same length keeps a small feature from being
-    # mistaken for a direction in which J is flat.
-    lengths = np.linalg.norm(X, axis=0)
-    unit = np.tile(1 / np.where(lengths > 0, lengths, 1), len(start))
-
-    def climb(theta: Array) -> Iterator[Array]:
-        while True:
-            Z = scores(theta, X)
-            J, slope = log_likelihood_of_scores(Z, Y), (residuals(Z, Y).T @ X).ravel()
-            curvature = -hessian(theta, X, Y) * np.outer(unit, unit)
-            direction = unit * np.linalg.lstsq(curvature, unit * slope, rcond=1e-13)[0]
-            rise = slope @ direction  # twice the gain that the quadratic model predicts
-            step = direction.reshape(theta.shape)
-            step -= step.mean(axis=0)  # a shift common to all classes changes no probability
-            if rise <= 1e-13 * m:  # too small for a line search to see
-                if np.abs(unit * slope).max() <= 1e-5 * np.linalg.norm(Y):
-                    yield theta + step
-                    return
-                # A slope with no bend: probabilities have rounded to 0 and 1. Begin again at zero.
-                step, rise = -theta, -np.inf
-            while log_likelihood_of_scores(scores(theta + step, X), Y) < J + rise / 4:
+    diary = _Diary(theta, X, Y, monitor)
+    Y = Y / total_weight(Y)  # so that J below is J/m
+    # Newton's method takes the same path in any coordinates, but its rounding errors differ.
+    # So we work with the columns of A, and turn each step into one for the columns of X.
+    basis = _uncorrelated(X, Y.sum(axis=1))
+    A, Z = X @ basis, scores(theta, X)
+    for _ in _progress(steps, "steps"):
+        J, slope = log_likelihood_of_scores(Z, Y), residuals(Z, Y).T @ A
+        step = _newton_step(slope, -hessian_of_scores(Z, A, Y))
+        rise = np.sum(slope * step)  # twice the gain that the parabola predicts
+        if rise > _INVISIBLE:
+            while log_likelihood_of_scores(Z + A @ step.T, Y) < J + rise / 4:
                 step, rise = step / 2, rise / 2
-            theta = theta + step
-            yield theta
+            theta, Z = theta + step @ basis.T, Z + A @ step.T
+        elif np.linalg.norm(slope) > _LEVEL:  # a slope with no bend: probabilities are 0 and 1
+            theta, Z = np.zeros_like(theta), np.zeros_like(Z)
+        else:  # so near the top that the parabola is exact
+            diary.note(theta + step @ basis.T)
+            break
+        diary.note(theta)
+    return diary.history()
 
-    return _record(climb, start, X, Y, steps, "steps", monitor)
+
+def _uncorrelated(X: Array, shares: Array) -> Array:
+    """A matrix B such that the columns of X @ B are at right angles and have mean square 1.
+
+    They can make every score that X can. `shares` are the weights of the rows, summing to 1.
+    """
+    weighted = np.sqrt(shares)[:, None] * X
+    units = np.abs(weighted).max(axis=0)
+    units[units == 0] = 1
+    _, lengths, directions = np.linalg.svd(weighted / units, full_matrices=False)
+    independent = lengths > _DEPENDENT * lengths.max(initial=0)
+    return (directions[independent] / units).T / lengths[independent]
+
+
+def _newton_step(slope: Array, curvature: Array) -> Array:
+    """Slope over bend, along each eigenvector of the curvature that is not flat."""
+    bends, directions = np.linalg.eigh(curvature)
+    bends, directions = bends[bends > _FLAT], directions[:, bends > _FLAT]
+    step = (directions @ (slope.ravel() @ directions / bends)).reshape(slope.shape)
+    return step - step.mean(axis=0)  # a shift common to all classes changes no probability
 
 
 def _size(step_size: StepSize, t: int) -> float:
     return arrays.positive_number(step_size(t) if callable(step_size) else step_size, "step_size")
 
 
-def _record(
-    climb: Callable[[Array], Iterator[Array]],
-    start: Array,
-    X: Array,
-    Y: Array,
-    limit: int,
-    unit: str,
-    monitor: Monitor | None,
-) -> History:
-    """Follow a climb for at most `limit` steps or epochs, noting the loss after each."""
-    from tqdm import tqdm
+def _progress(limit: int, name: str) -> Iterable[int]:
+    """range(limit), with a progress bar if the loop lasts."""
+    from tqdm import trange
 
-    limit, m = arrays.whole_number(limit, unit, 0), total_weight(Y)
-    loss, monitored = [], []
-    with tqdm(islice(climb(start), limit), unit, limit, leave=False, delay=_PROGRESS_DELAY) as path:
-        for theta in chain([start.copy()], path):
-            loss.append(0.0 - log_likelihood_of_scores(scores(theta, X), Y) / m)
-            if monitor is not None:
-                monitored.append(monitor(theta.copy()))
-    return History(theta, np.array(loss), np.array(monitored))
+    limit = arrays.whole_number(limit, name, 0)
+    return trange(limit, desc=name, leave=False, delay=_PROGRESS_DELAY)
+
+
+class _Diary:
+    """Notes the loss, and what the monitor says, at the start and at each later theta."""
+
+    def __init__(self, start: Array, X: Array, Y: Array, monitor: Monitor | None) -> None:
+        self.X, self.Y, self.m, self.monitor = X, Y, total_weight(Y), monitor
+        self.loss: list[float] = []
+        self.monitored: list[Any] = []
+        self.note(start.copy())
+
+    def note(self, theta: Array) -> None:
+        self.theta = theta
+        self.loss.append(0.0 - log_likelihood_of_scores(scores(theta, self.X), self.Y) / self.m)
+        if self.monitor is not None:
+            self.monitored.append(self.monitor(theta.copy()))
+
+    def history(self) -> History:
+        return History(self.theta, np.array(self.loss), np.array(self.monitored))

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -14,7 +15,9 @@ from softmax_lib import (
     datasets,
     gradient,
     gradient_ascent,
+    likelihood,
     newton,
+    optimisers,
     softmax,
     stochastic_gradient_ascent,
 )
@@ -43,6 +46,58 @@ def test_each_optimiser_reaches_the_closed_form():
 def test_newton_does_not_mind_the_units(u):
     X = add_intercept(u)
     assert_allclose(probabilities(newton(X, y), X), FREQUENCIES, atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        lambda u: [u**0, 20240301 + 9 * u],
+        lambda u: [u**0, 1.7e12 + 1000 * u],
+        lambda u: [u**0, 1e-200 * u],
+        lambda u: [1e200 * u**0, 1e200 + 1e192 * u],
+        lambda u: [20240301 + 9 * u, 19991231 - 30 * u],
+        lambda u: [1 + u, 1 + u + 1e-9 * u],
+        lambda u: [u**0, 0 * u, 20240301 + 9 * u, 0.1 * u**0, 20240301 + 9 * u, 1 - u],
+    ],
+    ids=["dates", "milliseconds", "tiny", "huge", "no ones", "nearly equal", "dependent"],
+)
+@pytest.mark.parametrize("copies", [1, 500])
+def test_newton_reaches_the_entropy_of_a_table_however_its_rows_are_coded(columns, copies):
+    u = np.repeat([0.0, 1.0], 10 * copies)
+    labels = np.repeat([0, 1, 0, 1], copies * np.array([8, 2, 2, 8]))
+    X = np.column_stack(columns(u))
+    run = newton(X, labels)
+    assert run.loss[-1] == pytest.approx(-0.8 * np.log(0.8) - 0.2 * np.log(0.2), abs=1e-6)
+    assert_allclose(probabilities(run, X), [[0.8, 0.2], [0.2, 0.8]], atol=1e-5)
+
+
+@given(st.integers(0, 999))
+def test_newton_takes_the_same_path_after_any_change_of_coordinates(seed):
+    rng = np.random.default_rng(seed)
+    X, Y = rng.normal(size=(30, 4)), rng.dirichlet(np.ones(3), 30)
+    left, right = np.linalg.qr(rng.normal(size=(2, 4, 4))).Q
+    change = left * [1, 1e-3, 1e-6, 1e-9] @ right * 10.0 ** rng.integers(-50, 50, 4)
+    plain, changed = newton(X, Y), newton(X @ change, Y)
+    assert_allclose(changed.loss[[1, 2, -1]], plain.loss[[1, 2, -1]], atol=1e-6)
+    assert_allclose(X @ change @ changed.theta.T, X @ plain.theta.T, atol=1e-4)
+
+
+def test_newton_ignores_a_row_of_no_weight_however_large_it_is():
+    run = newton(np.vstack([X, [1, 1e30]]), [*y, 0], sample_weight=[1] * len(y) + [0])
+    assert_allclose(probabilities(run), FREQUENCIES, atol=1e-12)
+
+
+def test_newton_stops_by_itself_on_separable_data():
+    run = newton(add_intercept(np.arange(6)), [0, 0, 1, 1, 2, 2], steps=1000)
+    assert len(run.loss) < 50 and run.loss[-1] < 1e-12
+
+
+@pytest.mark.parametrize("optimiser", OPTIMISERS)
+def test_input_is_checked_once_and_not_at_every_step(optimiser, monkeypatch):
+    check = Mock(wraps=optimisers.checked)
+    for module in optimisers, likelihood:
+        monkeypatch.setattr(module, "checked", check)
+    assert len(optimiser(X, y).loss) > 3 and check.call_count == 1
 
 
 @given(st.integers(0, 999))
