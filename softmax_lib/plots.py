@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from softmax_lib._checks import arrays
 from softmax_lib._checks.arrays import Array
+from softmax_lib._checks.features import features
 
 #: Okabe and Ito's colour-blind-safe palette, with darker tones in place of its yellow and black.
 COLOURS = (
@@ -64,7 +65,7 @@ def scatter_classes(
     First used in :ref:`sec-half-rule`.
     """
     ax = ax or plt.gca()
-    X, y = arrays.features(X), arrays.class_indices(y, None if names is None else len(names))
+    X, y = features(X), arrays.class_indices(y, None if names is None else len(names))
     if X.shape != (len(y), 2):
         raise ValueError(f"X must have two columns and {len(y)} rows, but its shape is {X.shape}")
     for k in np.unique(y):
