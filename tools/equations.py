@@ -32,17 +32,15 @@ def equations(page: Page) -> dict[str, str]:
 def quotations(folder: Path) -> Iterator[tuple[str, str, str]]:
     """The kind ("checks" or "definition"), label and TeX of each tie in the folder's tests.
 
-    A check counts only on a test that asserts something and is not skipped, expected to fail or
-    overwritten by a later test of the same name.
+    A check counts only on a test with an assertion that can fail, and that is not skipped, expected
+    to fail or overwritten by a later test of the same name.
     """
     for path in sorted(folder.glob("test_*.py")):
         body = ast.parse(path.read_text(encoding="utf-8")).body
         calls = [node.value for node in body if isinstance(node, ast.Expr)]
         for name, test in {n.name: n for n in body if isinstance(n, ast.FunctionDef)}.items():
             words = {getattr(n, "attr", None) or getattr(n, "id", "") for n in ast.walk(test)}
-            asserts = any(isinstance(n, ast.Assert) for n in ast.walk(test)) or any(
-                word.startswith("assert") for word in words
-            )
+            asserts = any(map(_can_fail, ast.walk(test)))
             left_out = words & {"skip", "skipif", "xfail", "system"}
             if name.startswith("test_") and asserts and not left_out:
                 calls += test.decorator_list
@@ -52,12 +50,27 @@ def quotations(folder: Path) -> Iterator[tuple[str, str, str]]:
                     yield kind, ast.literal_eval(label), ast.literal_eval(tex)
 
 
+def _can_fail(node: ast.AST) -> bool:
+    """Whether this is an assertion about something computed, and not of a thing against itself."""
+    match node:
+        case ast.Assert(ast.Compare(left, _, [right])):
+            sides = [left, right]
+        case ast.Assert(claim):
+            sides = [claim]
+        case ast.Call(ast.Name(name) | ast.Attribute(_, name), sides) if name.startswith("assert"):
+            pass
+        case _:
+            return False
+    computed = any(isinstance(part, ast.Name) for side in sides for part in ast.walk(side))
+    return computed and not (len(sides) > 1 and ast.dump(sides[0]) == ast.dump(sides[1]))
+
+
 def unchecked_equations(pages: list[Page], folder: Path) -> list[str]:
     """One message for each equation that has no up-to-date tie, and each tie with no equation."""
     book = {label: tex for page in pages for label, tex in equations(page).items()}
     quoted = [(label, tex) for _, label, tex in quotations(folder)]
     faults = [
-        f"{label} has no check: add @checks({label!r}, tex) to a test that runs and asserts, or "
+        f"{label} has no check: add @checks({label!r}, tex) to a test that runs and can fail, or "
         "call definition() if it only names something"
         for label in sorted(book.keys() - dict(quoted).keys())
     ]

@@ -8,7 +8,8 @@ from sklearn.metrics import log_loss
 from sklearn.multiclass import OneVsRestClassifier
 
 import softmax_lib as lib
-from tools.equations import checks
+from softmax_lib.peers import sklearn_penalty
+from tools.equations import checks, definition
 
 m, n, K = 60, 3, 4
 
@@ -20,7 +21,9 @@ def examples():
 
 
 def reference_one_vs_rest(X, y):
-    binary = LogisticRegression(C=1e12, fit_intercept=False, solver="newton-cholesky", tol=1e-10)
+    binary = LogisticRegression(
+        **sklearn_penalty(1e-12), fit_intercept=False, solver="newton-cholesky", tol=1e-10
+    )
     return OneVsRestClassifier(binary).fit(X, y)
 
 
@@ -55,10 +58,12 @@ def test_log_loss_is_the_mean_charge_on_the_true_classes():
     np.testing.assert_allclose([lib.cross_entropy(Z, y), log_loss(y, P)], charge)
 
 
-@checks(
+definition(
     "eq-probability-requirements",
     r"""p_k \ge 0 \ \text{ for every } k, \qquad \sum_{k=1}^{K} p_k = 1.""",
 )
+
+
 def test_softmax_is_non_negative_and_sums_to_one_even_for_extreme_scores():
     edges = [[0, 0, 0, 0], [-1, -2, -3, -4], [1000, 0, 0, -1000]]
     P = lib.softmax(np.vstack([np.random.default_rng(0).normal(0, 5, (m, K)), edges]))

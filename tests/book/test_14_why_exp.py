@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy import integrate, linalg, stats
 
 import softmax_lib as lib
-from tools.equations import checks
+from tools.equations import checks, definition
 
 m, n, K = 30, 2, 3
 
@@ -64,7 +64,9 @@ def test_bayes_rule_for_gaussians_with_one_covariance_is_a_linear_softmax():
     assert_allclose(lib.softmax(b + U @ W.T), joint / joint.sum(axis=1, keepdims=True))
 
 
-@checks("eq-gumbel", r"""\Pr(\varepsilon \le t) = \exp\bigl(-e^{-t}\bigr).""")
+definition("eq-gumbel", r"""\Pr(\varepsilon \le t) = \exp\bigl(-e^{-t}\bigr).""")
+
+
 def test_numpy_draws_the_gumbel_distribution_of_the_text():
     noise, t = np.random.default_rng(2).gumbel(size=(100_000, 1)), np.linspace(-2, 4, 7)
     assert_allclose(np.mean(noise <= t, axis=0), np.exp(-np.exp(-t)), atol=0.006)

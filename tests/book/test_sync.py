@@ -1,4 +1,4 @@
-"""The real book keeps each of its promises. test_sync_breaks.py shows that these can fail."""
+"""The real book keeps each of its promises. tests/tools shows that these can fail."""
 
 import re
 
@@ -23,6 +23,7 @@ def targets():
     return read_targets(PAGES)
 
 
+@pytest.mark.slow
 @each_notebook
 def test_a_fresh_run_gives_the_saved_notebook_and_every_quoted_number(page, targets):
     cells = run_page(page)

@@ -73,8 +73,10 @@ print(softmax([0, 0]))
 """
 CHECK = """
 @checks("eq-double", r"a + a = 2a")
+@pytest.mark.slow
 def test_doubling():
-    assert 3 + 3 == 2 * 3
+    a = 3
+    assert a + a == 2 * a
 """
 
 
@@ -148,6 +150,7 @@ def build(book):
     return python(book, "-c", main, "build", ".", "-W", "--keep-going", "--all")
 
 
+@pytest.mark.slow
 def test_the_unbroken_book_passes_and_regenerates_to_the_same_bytes(book):
     before = chapter(book).notebook_path.read_bytes()
     assert nbval(book).returncode == 0
@@ -158,6 +161,7 @@ def test_the_unbroken_book_passes_and_regenerates_to_the_same_bytes(book):
     assert chapter(book).notebook_path.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_a_library_change_that_moves_a_printed_number_fails_nbval(book):
     break_library(book, "softmax")
     result = nbval(book)
@@ -165,27 +169,32 @@ def test_a_library_change_that_moves_a_printed_number_fails_nbval(book):
     assert "2 failed" in result.stdout  # the cell in the text and the cell in the solution
 
 
+@pytest.mark.slow
 def test_regenerating_after_that_change_still_fails_on_the_typed_number(book):
     break_library(book, "softmax")
     (fault,) = regenerate(book, [])
     assert "0.665 is typed under 'Scores'" in fault
 
 
+@pytest.mark.slow
 def test_a_library_change_that_moves_only_a_number_in_the_prose_fails(book):
     break_library(book, "logsumexp")
     assert "smooth maximum is 2.432" in drifted(book)
 
 
+@pytest.mark.slow
 def test_a_chapter_edited_without_regenerating_fails(book):
     edit(book / "book/one.md", "The first is", "The largest is")
     assert "out of date" in drifted(book)
 
 
+@pytest.mark.slow
 def test_a_chapter_with_no_notebook_fails(book):
     chapter(book).notebook_path.unlink()
     assert "missing" in drifted(book)
 
 
+@pytest.mark.slow
 def test_a_notebook_that_nbval_would_not_compare_fails(book):
     edit(chapter(book).notebook_path, '"execution_count": 1', '"execution_count": null')
     assert "not run" in drifted(book)
@@ -216,7 +225,11 @@ def test_regenerating_keeps_every_version_that_a_reader_edited(book):
         ("book/one.md", "## Exercises", "$$\nb = b\n$$ (eq-new)\n\n## Exercises", "eq-new has no"),
         ("book/one.md", "= 2a", "= 3a", "eq-double has changed"),
         ("book/one.md", " (eq-double)", "", "no such equation"),
-        ("checks/test_one.py", "assert 3", "3", "eq-double has no check"),
+        ("checks/test_one.py", "assert a", "a", "eq-double has no check"),
+        ("checks/test_one.py", "a + a == 2 * a", "True", "eq-double has no check"),
+        ("checks/test_one.py", "a + a == 2 * a", "3 + 3 == 6", "eq-double has no check"),
+        ("checks/test_one.py", "a + a == 2 * a", "2 * a == 2 * a", "eq-double has no check"),
+        ("checks/test_one.py", "assert a + a == 2 * a", "assert_equal(a, a)", "has no check"),
         ("checks/test_one.py", "def test", "@pytest.mark.skip\ndef test", "eq-double has no check"),
         ("checks/test_one.py", "def test_", "def ", "eq-double has no check"),
     ],
@@ -300,6 +313,7 @@ def test_a_notebook_keeps_numbers_and_references_and_folds_its_solutions(book):
     assert heading.metadata["jp-MarkdownHeadingCollapsed"] and code.outputs
 
 
+@pytest.mark.slow
 def test_the_site_builds_without_touching_a_readers_notebook_and_warnings_fail_it(book):
     path = chapter(book).notebook_path
     edit(path, "# Your answer", "mine = 1")
@@ -317,6 +331,7 @@ def test_the_site_builds_without_touching_a_readers_notebook_and_warnings_fail_i
     assert "equation not found" in result.stderr and "stderr was found" in result.stderr
 
 
+@pytest.mark.slow
 def test_one_address_gives_the_site_its_links_and_the_notebooks_their_colab_set_up(
     book, monkeypatch
 ):
@@ -339,6 +354,7 @@ def test_one_address_gives_the_site_its_links_and_the_notebooks_their_colab_set_
     exec(code, {"get_ipython": lambda: shell})
     archive = "https://github.com/owner/name/archive/refs/heads/main.zip"
     shell.run_line_magic.assert_any_call("pip", f"install -q {archive}")
+    shell.run_line_magic.assert_any_call("pip", "install -q mpmath statsmodels sympy")
 
 
 @pytest.mark.parametrize(
@@ -350,6 +366,7 @@ def test_an_address_that_is_not_a_github_repository_is_refused(book, url):
         read_repository(book)
 
 
+@pytest.mark.slow
 def test_a_figure_with_a_slider_leaves_only_its_description_in_the_notebook(book):
     cell = """```{code-cell} ipython3
 ---
