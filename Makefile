@@ -1,15 +1,22 @@
 PYTHON ?= python3
 BIN = .venv/bin
 READY = .venv/installed
+OLDEST = _build/oldest
 AXE = _build/node_modules/axe-core/axe.min.js
 
-.PHONY: book test lab notebooks test-system pdf lint bench
+.PHONY: book test test-quick test-oldest lab notebooks test-system pdf lint bench
 
 book: $(READY)
 	$(BIN)/jupyter-book build . -W --keep-going --all
 
 test: $(READY)
 	$(BIN)/python -m pytest
+
+test-quick: $(READY)
+	$(BIN)/python -m pytest -m "not (slow or system or oldest)"
+
+test-oldest: $(OLDEST)/installed
+	$(OLDEST)/bin/python -m pytest -m "not system" tests/tools/test_oldest.py tests/lib softmax_lib notebooks
 
 lab: $(READY)
 	$(BIN)/jupyter lab --allow-root notebooks/index.ipynb
@@ -34,6 +41,14 @@ bench: $(READY)
 
 $(AXE):
 	npm install --prefix _build --no-save --no-audit --no-fund --ignore-scripts axe-core@4.14.1
+
+$(OLDEST)/installed: pyproject.toml requirements.txt tools/oldest.py
+	@$(PYTHON) -c "import sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 12)] and 'The oldest versions need Python 3.11 or 3.12. Try: make test-oldest PYTHON=python3.11')"
+	$(PYTHON) -m venv --clear $(OLDEST)
+	$(PYTHON) -m tools.oldest > $(OLDEST)/constraints.txt
+	$(OLDEST)/bin/python -m pip install -c $(OLDEST)/constraints.txt -e . mpmath statsmodels sympy \
+		hatchling hypothesis myst-nb nbval pytest
+	@touch $@
 
 $(READY): requirements.txt
 	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Python 3.11 or newer is needed. Try: make PYTHON=python3.11')"

@@ -1,5 +1,6 @@
 """How nbval runs and compares the notebooks."""
 
+import pytest
 from nbval.plugin import IPyNbFile
 
 from tools.kernel import quieten_kernels
@@ -12,3 +13,4 @@ def pytest_collectstart(collector):
     # A slider's frames are HTML. A table's HTML says what its plain text, which is compared, says.
     if isinstance(collector, IPyNbFile):
         collector.skip_compare += ("text/markdown", "text/html")
+        collector.add_marker(pytest.mark.slow)

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 import yaml
 
+from tools.oldest import CHAPTER_PACKAGES
 from tools.pages import BookError
 
 
@@ -33,7 +34,7 @@ class Repository:
             "import sys\n\n"
             'if "google.colab" in sys.modules:\n'
             f"    %pip install -q {self.url}/archive/refs/heads/{self.branch}.zip\n"
-            "    %pip install -q mpmath pandas statsmodels sympy"
+            f"    %pip install -q {' '.join(CHAPTER_PACKAGES)}"
         )
 
 

@@ -34,7 +34,8 @@ jobs:
       - run: python -m pip install -r requirements.txt
       - run: python -m pytest
 
-  # Lint, the website, the PDF and the system tests, on the Debian that .ci/run is written for.
+  # Lint, the website, the PDF, the system tests and the oldest versions that we promise
+  # (make test-oldest), on the Debian that .ci/run is written for.
   site:
     if: github.event_name != 'schedule'
     runs-on: ubuntu-latest
