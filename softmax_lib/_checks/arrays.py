@@ -137,10 +137,3 @@ def listed(items: Sequence[Any], limit: int = 12) -> str:
     words = [repr(item) for item in items[:limit]]
     words += [f"{len(items) - limit:,} more"] if len(items) > limit else []
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
-
-
-def features(X: ArrayLike) -> Array:
-    """The m x n matrix of features, for ``plots``."""
-    from softmax_lib._checks.features import features
-
-    return features(X)
