@@ -59,7 +59,7 @@ def test_slopes_and_their_errors_follow_the_units_and_ignore_the_origin(offset, 
     fit = infer(T_X * scale + offset, T_Y)
     assert_allclose(fit.coef[:, 1] * scale, T_COEF[:, 1], rtol=1e-12)
     assert_allclose(fit.se[:, 1] * scale, T_SE[:, 1], rtol=1e-12)
-    assert_allclose(fit.marginal_effects()["z"], infer(T_X, T_Y).marginal_effects()["z"])
+    assert_allclose(fit.marginal_effects()["z"], infer(T_X + 5, T_Y).marginal_effects()["z"])
 
 
 @pytest.mark.parametrize("reference", [0, 2])
