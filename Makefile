@@ -47,7 +47,7 @@ $(OLDEST)/installed: pyproject.toml requirements.txt tools/oldest.py
 	$(PYTHON) -m venv --clear $(OLDEST)
 	$(PYTHON) -m tools.oldest > $(OLDEST)/constraints.txt
 	$(OLDEST)/bin/python -m pip install -c $(OLDEST)/constraints.txt -e . mpmath statsmodels sympy \
-		hatchling hypothesis myst-nb nbval pytest
+		beautifulsoup4 hatchling hypothesis myst-nb nbval pytest
 	@touch $@
 
 $(READY): requirements.txt
