@@ -113,10 +113,14 @@ def test_the_bend_along_a_line_is_minus_a_sum_of_variances():
 
 
 @checks("eq-hessian-rank", r"""\operatorname{rank} \mathcal I = (K - 1)\,n.""")
-def test_independent_columns_leave_only_the_shifts_flat():
-    assert np.linalg.matrix_rank(CURVATURE, tol=1e-9) == (K - 1) * n
-    assert np.allclose(CURVATURE @ np.tile(np.eye(n), (K, 1)), 0)
-    repeated = softmax_lib.hessian(THETA, X[:, [0, 0]], y)
+@pytest.mark.parametrize("n, K", [(2, 3), (3, 5), (4, 2)])
+def test_independent_columns_leave_only_the_shifts_flat(n, K):
+    rng = np.random.default_rng(1)
+    X, theta, y = rng.normal(size=(m, n)), 0.3 * rng.normal(size=(K, n)), rng.integers(K, size=m)
+    curvature = -softmax_lib.hessian(theta, X, y)
+    assert np.linalg.matrix_rank(curvature, tol=1e-9) == (K - 1) * n
+    assert np.allclose(curvature @ np.tile(np.eye(n), (K, 1)), 0)
+    repeated = softmax_lib.hessian(theta, X[:, [0, *range(n - 1)]], y)
     assert np.linalg.matrix_rank(repeated, tol=1e-9) < (K - 1) * n
 
 
