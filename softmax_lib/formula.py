@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from softmax_lib._checks.alignment import require_aligned
+from softmax_lib._checks.arrays import Array
 from softmax_lib._design import variables
-from softmax_lib._design.matrix import FormulaDesign, outcome
+from softmax_lib._design.evaluation import outcome
+from softmax_lib._design.matrix import FormulaDesign
 from softmax_lib._design.parsing import Parsed, parsed, require_column
 from softmax_lib._design.sampling import checked_sample, checked_weights
 from softmax_lib._design.variable_moves import VariableMoves
@@ -45,7 +47,7 @@ def infer_formula(
     given["clusters"] = clusters
     model = parsed(formula, frame.columns, [v for v in given.values() if isinstance(v, str)])
     extras = {key: _column(key, value, frame) for key, value in given.items() if value is not None}
-    kept, n_dropped = _rows_to_keep(model, frame, extras)
+    kept, dropped = _rows_to_keep(model, frame, extras)
 
     used, labels = frame.loc[kept, list(model.variables)], frame.index[kept]
     y = outcome(model.outcome, used)
@@ -57,7 +59,7 @@ def infer_formula(
     chosen = {key: _cleaned(key, column[kept]) for key, column in extras.items()}
     examples, sampling = checked_sample(X[:, design.intercept :], y.array, errors=errors, **chosen)
     examples = replace(examples, names=design.terms[design.intercept :], intercept=design.intercept)
-    sampling = replace(sampling, summary=replace(sampling.summary, n_dropped=n_dropped))
+    sampling = replace(sampling, summary=replace(sampling.summary, dropped=dropped))
     return estimate(examples, sampling, reference, design, VariableMoves(design, rows, values))
 
 
@@ -81,8 +83,8 @@ def _cleaned(key: str, column: pd.Series) -> Any:
 
 def _rows_to_keep(
     model: Parsed, frame: pd.DataFrame, extras: dict[str, pd.Series]
-) -> tuple[np.ndarray, int]:
-    """Which rows have a weight and no gap, and how many others had a gap."""
+) -> tuple[Array, tuple[int, tuple[str, ...]]]:
+    """Which rows have a weight and no gap, and how many others had a gap, and in which columns."""
     columns = [*(frame[name] for name in model.variables), *extras.values()]
     gaps = np.array([variables.gaps(column) for column in columns])
     complete = ~gaps.any(axis=0)
@@ -97,4 +99,5 @@ def _rows_to_keep(
         weights[key] = np.zeros(len(frame))  # so that an error counts rows as the caller does
         weights[key][complete] = _cleaned(key, extras[key][complete])
     _, product = checked_weights(len(frame), **weights)
-    return complete & (product > 0), int(np.sum(~complete))
+    names = dict.fromkeys(str(columns[j].name) for j in np.flatnonzero(gaps.any(axis=1)))
+    return complete & (product > 0), (int(np.sum(~complete)), tuple(names))

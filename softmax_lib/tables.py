@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from html import escape
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
+from unicodedata import east_asian_width
 
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
@@ -88,14 +89,12 @@ class Table:
         for label in self.classes:
             for j, term in enumerate(self.terms):
                 rows.append(["" if j else str(label), term, *next(cells)])
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = [
-            "  ".join(
-                cell.ljust(widths[j]) if j < 2 else cell.rjust(widths[j])
-                for j, cell in enumerate(row)
-            ).rstrip()
-            for row in rows
-        ]
+        widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+        lines = []
+        for row in rows:
+            gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+            padded = [cell + gaps[j] if j < 2 else gaps[j] + cell for j, cell in enumerate(row)]
+            lines.append("  ".join(padded).rstrip())
         notes = [fill(line, max(len(lines[0]), 80)) for line in self.note.splitlines()]
         return "\n".join(filter(None, [self.title, *lines, *notes]))
 
@@ -122,6 +121,11 @@ class Table:
             f"<thead><tr>{head}</tr></thead>\n{body}</table>"
             + (f'\n<p class="{plain}"><small>{note}</small></p>' if note else "")
         )
+
+
+def _width(text: str) -> int:
+    """The columns that text fills in a terminal, where a Chinese character takes two."""
+    return sum(1 + (east_asian_width(character) in "WF") for character in text)
 
 
 def _places(se: float) -> int:

@@ -2,6 +2,8 @@
 
 ``sampling`` holds the weights and clusters, and ``requirements`` what a model must satisfy.
 ``columns`` describes a plain X, and ``moves`` the ways in which a marginal effect can move it.
-For a formula, ``parsing`` reads it, ``variables`` cleans the data, ``matrix`` builds X and
-``variable_moves`` moves it, with ``derivatives``. Nothing else here imports formulaic.
+
+The rest serves formulas, and ``infer`` does not import it. ``parsing`` reads a formula,
+``variables`` cleans the data, ``evaluation`` calls formulaic, and ``matrix`` builds X for the fit
+and for new rows. ``variable_moves`` moves a variable through its terms, with ``derivatives``.
 """

@@ -8,7 +8,7 @@ from softmax_lib._checks.arrays import Array
 
 _SHRINK = 16  # each finite difference is this much shorter than the last; a power of 2 is exact
 _TRIES = 14  # enough to come down from a variable's range to the round-off in it
-_AGREED = 1e-4  # two estimates this close leave an error of about its square, once combined
+_AGREED = 1e-5  # when two estimates are this close, the shorter step has far less error still
 _ROUND_OFF = 8 * np.finfo(float).eps
 
 

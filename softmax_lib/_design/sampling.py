@@ -24,7 +24,8 @@ class Summary:
     sampled: bool
     robust: bool
     n_clusters: int | None
-    n_dropped: int = 0
+    #: The number of rows that had a gap, and the columns in which the gaps were.
+    dropped: tuple[int, tuple[str, ...]] = (0, ())
 
     @property
     def freedom(self) -> int | None:
@@ -46,8 +47,9 @@ class Summary:
 
     def notes(self, fit: str = "") -> list[str]:
         """The rows that were used, followed by ``fit``; those that were not; and the method."""
-        rows = "1 row was" if self.n_dropped == 1 else f"{self.n_dropped:,} rows were"
-        dropped = [f"{rows} dropped for missing values."] if self.n_dropped else []
+        count, columns = self.dropped
+        rows = "1 row was" if count == 1 else f"{count:,} rows were"
+        dropped = [f"{rows} dropped for missing values in {', '.join(columns)}."] if count else []
         return [f"{self.n_observations:,.0f} observations{fit}", *dropped, self._method()]
 
     def _method(self) -> str:

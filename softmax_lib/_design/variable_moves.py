@@ -10,7 +10,8 @@ from formulaic import ModelSpec
 
 from softmax_lib._checks.arrays import Array
 from softmax_lib._design.derivatives import derivatives
-from softmax_lib._design.matrix import FormulaDesign, Values, built, raw
+from softmax_lib._design.evaluation import Values, built, raw
+from softmax_lib._design.matrix import FormulaDesign
 from softmax_lib._design.moves import BASELINE, SLOPE, SWITCH, UNIT, Changes, Move, Slope
 
 

@@ -1,6 +1,7 @@
 """The columns of a user's frame as numbers, booleans or factors, with no gaps."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
@@ -15,19 +16,20 @@ _NUMBER = re.compile(r"\s*[-+−(]?[$€£¥]?\s*[-−]?[.,]?\d[\d\s.,'’]*([eE
 
 
 def as_frame(data: Any) -> pd.DataFrame:
-    """A pandas frame, from one or from anything else that has named columns."""
+    """A pandas frame, from anything that has named columns, or from a single row."""
+    if isinstance(data, pd.Series | Mapping):
+        data = dict(data)
+        data = pd.DataFrame(data if any(map(np.ndim, data.values())) else [data])
+    if not hasattr(data, "columns"):
+        raise ValueError(
+            "a formula needs data with named columns, such as a frame from pandas.read_csv, but "
+            f"was given {type(data).__name__}"
+        )
+    if not len(data):
+        raise ValueError("the data have no rows")
     if isinstance(data, pd.DataFrame):
         return data
-    if isinstance(data, pd.Series):
-        data = data.to_dict()
-    if isinstance(data, Mapping):
-        return pd.DataFrame([data] if all(map(np.isscalar, data.values())) else data)
-    if hasattr(data, "columns"):
-        return pd.DataFrame({name: np.asarray(data[name]) for name in data.columns})
-    raise ValueError(
-        "a formula needs data with named columns, such as a frame from pandas.read_csv, but was "
-        f"given {type(data).__name__}"
-    )
+    return pd.DataFrame({name: np.asarray(data[name]) for name in data.columns})
 
 
 def gaps(column: pd.Series) -> Array:
@@ -106,27 +108,32 @@ def _not_numbers(column: pd.Series, words: list[str]) -> str:
             f"{strays[0]!r}. If that marks a gap, use pandas.read_csv(file, "
             f"na_values=[{strays[0]!r}]). {factor}"
         )
-    odd = next((word for word in words if re.search(r"[^\d.\s-]", word)), words[0])
+    if odd := [word for word in words if re.search(r"[^\d.eE+-]|\..*\.", word)]:
+        return (
+            f"{start} holds numbers as text, such as {odd[0]!r}. Pass decimal=',' or thousands=',' "
+            f"to pandas.read_csv, or remove any signs and use pandas.to_numeric. {factor}"
+        )
     return (
-        f"{start} holds numbers as text, such as {odd!r}. Pass decimal=',' or thousands=',' to "
-        f"pandas.read_csv if that is the cause, or remove any signs and use astype(float). {factor}"
+        f"{start} holds numbers as text, such as {words[0]!r}. Remove any row that is not data, "
+        f"such as a row of units, and use pandas.to_numeric. {factor}"
     )
 
 
 def _require_distinct(levels: Iterable[Any], name: Any) -> None:
     """Refuse text that is probably a gap, or a second spelling, and not a level of its own."""
-    unless = f"If it is a level of its own, use data[{name!r}].astype('category')"
+    unless = f"To keep every level as it is, use data[{name!r}].astype('category')"
     seen: dict[str, Any] = {}
     for level in levels:
-        key = str(level).strip().casefold()
-        if key == ".":
+        key = unicodedata.normalize("NFKC", str(level)).strip().removesuffix(".").casefold()
+        if not key:
             raise ValueError(
                 f"column {name!r} holds {level!r}, which usually marks a gap: use "
                 f"pandas.read_csv(file, na_values=[{level!r}]). {unless}"
             )
         if key in seen:
             raise ValueError(
-                f"column {name!r} spells one thing in two ways, {listed([seen[key], level])}: use "
-                f"data[{name!r}].str.strip().str.lower(). {unless.replace(' it ', ' each ')}"
+                f"column {name!r} spells one thing in two ways, {listed([seen[key], level])}: "
+                f"replace one by the other, or tidy them all, as with .str.strip().str.lower(). "
+                f"{unless}"
             )
         seen[key] = level

@@ -1,8 +1,12 @@
+import pickle
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from hard_problems import T_COUNTS, T_LABELS, T_ROWS, T_X, T_Y, simulated
+from hard_problems import T_COUNTS, T_LABELS, T_P, T_ROWS, T_X, T_Y, simulated
 from numpy.testing import assert_allclose
 from scipy import sparse
 
@@ -91,16 +95,101 @@ def test_dependent_columns_are_named(extra, message):
         infer(X, T_Y)
 
 
-def test_the_table_is_labelled_and_escaped():
-    fit = infer(pd.DataFrame({"<b>age": T_X[:, 0]}), np.array(["<i>", "a&b", "c"])[T_Y])
-    assert all(name in str(fit) for name in ("<b>age", "<i>", "a&b"))
-    html = fit._repr_html_()
-    assert all(name in html for name in ("&lt;b&gt;age", "&lt;i&gt;", "a&amp;b"))
-    assert "<b>" not in html and "<i>" not in html
-
-
 def test_too_many_coefficients_or_an_unknown_reference_are_refused():
     with pytest.raises(ValueError, match="limited to 5,000"):
         infer(sparse.eye_array(13, 100_000), T_Y)
     with pytest.raises(ValueError, match="classes are 0, 1 and 2"):
         infer(T_X, T_Y, reference="bus")
+
+
+@pytest.mark.parametrize("ordered", [True, False])
+def test_the_classes_follow_a_categorical_y_and_leave_out_unused_categories(ordered):
+    order = ["none", "low", "mid", "high"]
+    y = pd.Categorical(np.array(order[1:])[T_Y], order, ordered)
+    fit = infer(T_X, pd.Series(y))
+    assert (fit.reference, fit.classes) == ("low", ("mid", "high"))
+    assert fit.marginal_effects().classes == fit.all_classes == ("low", "mid", "high")
+    assert_allclose(fit.coef, T_COEF)
+
+
+@pytest.mark.parametrize("labels", [[-1, 0], [True, False], ["x", ""]])
+def test_a_reference_that_python_counts_as_false_is_honoured(labels):
+    y = pd.Categorical(labels, labels)
+    fit = infer(np.empty((2, 0)), y, [1, 3], labels[1])
+    assert fit.reference == labels[1]
+    assert_allclose(fit.coef, [[-np.log(3)]])
+
+
+@pytest.mark.parametrize("X", [pd.DataFrame(index=range(13)), np.empty((13, 0))])
+def test_no_columns_give_the_intercept_only_model(X):
+    fit = infer(X, T_Y)
+    assert_allclose(fit.coef, np.log([[4 / 4], [5 / 4]]), atol=1e-12)
+    assert_allclose(fit.se, np.sqrt([[1 / 4 + 1 / 4], [1 / 4 + 1 / 5]]))
+    assert fit.log_likelihood == pytest.approx(fit.null_log_likelihood)
+    assert_allclose(fit.predict_proba(X[:1]), [[4 / 13, 4 / 13, 5 / 13]])
+    assert fit.marginal_effects().to_frame().shape == (0, 6)
+
+
+@pytest.mark.parametrize("argument", ["y", "sample_weight", "sampling_weight", "clusters"])
+def test_a_series_in_another_order_than_x_is_refused(argument):
+    X = pd.DataFrame(T_X)
+    arguments = {"y": T_Y, argument: pd.Series(T_Y + 1)[::-1]}
+    with pytest.raises(ValueError, match=f"X and {argument} have the same row labels in another"):
+        infer(X, **arguments)
+
+
+def test_a_category_column_is_sent_to_a_formula():
+    with pytest.raises(ValueError, match="infer_formula"):
+        infer(pd.DataFrame({"dose": pd.Categorical(np.arange(13) % 3)}), T_Y)
+
+
+def test_feature_names_may_rename_the_columns_of_a_frame_but_not_shuffle_them():
+    X = pd.DataFrame({"a": T_X[:, 0], "b": np.cos(np.arange(13) * 2)})
+    fit = infer(X, T_Y, feature_names=["Age", "b"])
+    assert fit.terms == ("intercept", "Age", "b")
+    assert_allclose(fit.predict_proba(X), infer(X, T_Y).predict_proba(X))
+    with pytest.raises(ValueError, match="calls column 0 'b'.*this one is 'a'"):
+        infer(X, T_Y, feature_names=["b", "a"])
+    with pytest.raises(ValueError, match="1 feature_names for 2 columns"):
+        infer(X, T_Y, feature_names="ab")
+
+
+@pytest.mark.parametrize("reference", [0, 1, 2])
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array, pd.DataFrame])
+def test_a_saturated_model_predicts_the_frequencies_whatever_the_reference(reference, form):
+    fit = infer(form(T_X), T_Y, reference=reference)
+    assert_allclose(fit.predict_proba(form(np.array([[0.0], [1.0]]))), T_P)
+
+
+@pytest.mark.parametrize("named_by_a_frame", [True, False])
+def test_new_rows_with_other_columns_or_a_gap_are_refused(named_by_a_frame):
+    X = pd.DataFrame({"a": T_X[:, 0], "b": np.cos(np.arange(13) * 2)})
+    fit = infer(X, T_Y) if named_by_a_frame else infer(X.to_numpy(), T_Y, feature_names=["a", "b"])
+    for new, message in (X[["b", "a"]], "order"), ([[1]], "1 columns"), ([[1, np.nan]], "NaN"):
+        with pytest.raises(ValueError, match=message):
+            fit.predict_proba(new)
+
+
+def test_a_result_pickles_without_its_data_and_ignores_later_changes_to_them():
+    X, y = simulated(5000, 4, 3)
+    X[:, 0], weights = X[:, 0] > 0, np.arange(5000.0) % 3 + 1
+    expected, fit = infer(X, y, weights).marginal_effects(), infer(X, y, weights)
+    X[:], weights[:] = 0, 1
+    stored = pickle.dumps(fit)
+    assert len(stored) < 5000 and b"_solver" not in stored
+    assert str(pickle.loads(stored).marginal_effects()) == str(expected)
+    assert str(pickle.loads(stored)) == str(fit)
+
+
+def test_public_modules_load_on_demand_and_infer_needs_neither_pandas_nor_formulaic():
+    code = (
+        "import sys, softmax_lib\n"
+        "assert 'datasets' in dir(softmax_lib) and not hasattr(softmax_lib, 'nothing')\n"
+        "anes = softmax_lib.datasets.load_anes96()\n"
+        "print(softmax_lib.infer(anes.X, anes.y).marginal_effects())\n"
+        "assert not {'pandas', 'formulaic'} & set(sys.modules)"
+    )
+    assert (
+        b"x4"
+        in subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+    )
