@@ -10,17 +10,17 @@ from numpy.testing import assert_allclose
 import softmax_lib
 from tools.equations import checks
 
-n, K = 2, 3
-THETA = np.array([[0.0, 0.0], [0.4, -0.7], [-0.3, 0.5]])
+n, K = 2, 4
+THETA = np.array([[0.0, 0.0], [0.4, -0.7], [-0.3, 0.5], [0.2, 0.1]])
 X = softmax_lib.add_intercept([-1.0, 0.0, 0.5, 2.0])
 P = softmax_lib.softmax(X @ THETA.T)
 INFORMATION = -softmax_lib.hessian(THETA, X, P)[n:, n:]
 
 
 def fit_counts(counts):
-    """The fit to a table with a row of class counts for each row of X."""
+    """The fit to a table with a row of class counts for each row of X, made whole."""
     features, classes = np.repeat(X[:, 1:], K, axis=0), np.tile(np.arange(K), len(X))
-    return softmax_lib.infer(features, classes, counts.ravel())
+    return softmax_lib.infer(features, classes, counts.round().ravel())
 
 
 @checks(
@@ -62,7 +62,7 @@ def test_the_covariance_of_a_label_is_the_jacobian_of_softmax():
     p, z = label(K), vector("z", K)
     assert same(covariance(p), sp.diag(*p) - p * p.T)
     difference = covariance(softmax(z)) - softmax(z).jacobian(z)
-    assert_allclose(sp.lambdify(list(z), difference)(2, 1, -0.5), 0, atol=1e-14)
+    assert_allclose(sp.lambdify(list(z), difference)(2, 1, -0.5, 0.3), 0, atol=1e-14)
 
 
 @checks(
@@ -85,13 +85,15 @@ def test_over_all_labellings_the_gradient_has_mean_zero_and_the_curvature_as_cov
 )
 def test_repeated_surveys_scatter_with_the_inverse_of_the_information():
     rng, copies = np.random.default_rng(0), 500
-    fits = [fit_counts(rng.multinomial(copies, P)) for _ in range(250)]
+    fits = [fit_counts(rng.multinomial(copies, P)) for _ in range(1500)]
     information = copies * INFORMATION
     inverse = np.linalg.inv(information)
     root = np.linalg.cholesky(inverse @ information @ inverse)
     whitened = np.linalg.solve(root, np.array([fit.coef.ravel() for fit in fits]).T)
-    assert_allclose(np.cov(whitened), np.eye(len(root)), atol=0.25)
-    assert_allclose(fit_counts(copies * P).covariance, inverse, rtol=1e-6)
+    assert_allclose(np.cov(whitened), np.eye(len(root)), atol=0.12)
+    # The mean of the six variances has a standard error of 0.015, so it shows a factor of 1.1.
+    assert_allclose(whitened.var(axis=1, ddof=1).mean(), 1, atol=0.045)
+    assert_allclose(np.mean([fit.se.ravel() ** 2 for fit in fits], 0), inverse.diagonal(), 0.02)
 
 
 @checks(
@@ -100,7 +102,7 @@ def test_repeated_surveys_scatter_with_the_inverse_of_the_information():
 )
 def test_the_two_statistics_converge_as_the_effect_shrinks_and_the_sample_grows():
     for effect in 0.1, 0.01, 0.001:
-        counts = 10 / effect**2 * softmax_lib.softmax(X @ (THETA * [1, effect]).T)
+        counts = (1e4 / effect**2 * softmax_lib.softmax(X @ (THETA * [1, effect]).T)).round()
         full, totals = fit_counts(counts), counts.sum(axis=0)
         reduced = totals @ np.log(totals / totals.sum())
         b, V = full.coef[:, 1], full.covariance[1::n, 1::n]

@@ -6,6 +6,8 @@ import pkgutil
 import re
 import unicodedata
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import softmax_lib
@@ -17,8 +19,8 @@ CHAPTERS = [page for page in PAGES if page.chapter]
 TARGETS = read_targets(PAGES)
 BOLD = re.compile(r"\*\*(.+?)\*\*")
 
-MODULES = ["calibration", "datasets", "explore", "plots", "scores"]
-INTERNAL = {"datasets.DATA", "explore.MOST_FRAMES", "scores.checked_forecast"}
+MODULES = ["calibration", "datasets", "explore", "peers", "plots", "scores"]
+INTERNAL = {"datasets.DATA", "explore.MOST_FRAMES"}
 
 
 def defined_in(module):
@@ -64,11 +66,31 @@ def test_a_docstring_links_to_a_section_of_the_book(name):
     assert {TARGETS[label].kind for label in links} == {"Section"}
 
 
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", TEXT["library"], re.S)
+
+
 def test_the_example_on_the_library_page_beats_the_baseline():
     names = {}
-    exec(re.search(r"```python\n(.*?)```", TEXT["library"], re.S)[1], names)
+    exec(blocks("python")[0], names)
     assert names["P"].shape == (len(names["penguins"].y), 3)
     assert names["losses"].max() < 0.2
+
+
+def test_the_formulas_on_the_library_page_give_the_tables_that_it_promises(
+    capsys, monkeypatch, tmp_path
+):
+    names, rng = {}, np.random.default_rng(0)
+    exec(blocks("python")[1], names)
+    assert capsys.readouterr().out == blocks("text")[0]
+    choices = {"mode": ["bus", "car", "walk"], "region": ["north", "south", None]}
+    choices |= {"age": range(18, 80), "weight": [812.5, 1234.5], "village": range(30)}
+    monkeypatch.chdir(tmp_path)
+    pd.DataFrame({name: rng.choice(of, 300) for name, of in choices.items()}).to_csv("trips.csv")
+    exec(blocks("python")[2], names)
+    assert "Sampling weights. Robust standard errors for 30 clusters" in capsys.readouterr().out
+    assert pd.read_csv("effects.csv").term.tolist() == ["age", "region[T.south]"] * 3
+    assert names["P"].shape == (2, 3)
 
 
 @pytest.mark.parametrize("name", ["debugging", "glossary", "library", "references"])
