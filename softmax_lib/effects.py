@@ -55,7 +55,7 @@ class Fitted:
         D += self._mean(lambda k, rows: P[k, rows] * P[:k, rows], rates) @ self.basis[columns]
         return E @ self.shares, D
 
-    def mean_probabilities(self, columns: Array, shift: Array) -> tuple[Array, Array]:
+    def mean_probabilities(self, columns: Array, shift: Matrix) -> tuple[Array, Array]:
         """The mean of p after this shift is added to these columns, and its D."""
         Z = self.scores + self.theta[:, columns] @ shift.T
         P = np.exp(Z - Z.max(axis=0))
@@ -140,5 +140,5 @@ class Effects:
             try:
                 self._state = averages(fitted, moves())
             except ValueError as error:
-                self._state = str(error)
+                self._state = f"the marginal effects cannot be worked out: {error}"
         return vars(self)

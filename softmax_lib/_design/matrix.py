@@ -55,12 +55,7 @@ class FormulaDesign:
         #: The factors and booleans that are more than a variable, such as I(age > 65).
         self.steps = [t for t, e in self.expressions.items() if t in self.codings and not e.plain]
         self._require_values(X, values, labels)
-        for text, (levels, _) in self.codings.items():
-            if len(levels) < 2:  # formulaic would leave it out in silence
-                raise ValueError(
-                    f"{text} has only one level, {levels[0]!r}, in the rows that are used, so it "
-                    "can have no effect: leave it out"
-                )
+        self._require_used_levels(values)
         self.notes: Sequence[str] = described(self._omitted_levels())
         self.caution = "Each variable is moved through all the terms that use it"
         self.caution += f", but no slope counts {' or '.join(self.steps)}." if self.steps else "."
@@ -90,6 +85,19 @@ class FormulaDesign:
                 "values. Use center(x) or scale(x), which remember the fit, or write out any mean "
                 "or limit as a number, or make the term a column of the data"
             )
+
+    def _require_used_levels(self, values: Values) -> None:
+        """formulaic would leave out a factor with one level, and give zeros to an empty level."""
+        for text, (levels, _) in self.codings.items():
+            seen = pd.Series(values[text].values.__wrapped__).unique().tolist()
+            if len(seen) < 2:
+                raise ValueError(
+                    f"{text} has only one level, {seen[0]!r}, in the rows that are used, so it "
+                    "can have no effect: leave it out"
+                )
+            if len(seen) < len(levels):
+                empty = [level for level in levels if level not in seen]
+                raise ValueError(f"{text} is never {listed(empty)}: leave out or merge that level")
 
     def _omitted_levels(self) -> Iterator[tuple[str, str]]:
         for text, e in self.expressions.items():

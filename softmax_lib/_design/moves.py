@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from softmax_lib._checks.arrays import Array
+from softmax_lib._matrices import Matrix
 
 SLOPE = "Change in probability per unit"
 SWITCH = "Change from 0 to 1"
@@ -30,7 +31,7 @@ class Changes(NamedTuple):
     names: list[str]
     kind: tuple[str, str]
     columns: Array
-    shifts: Iterable[Array]
+    shifts: Iterable[Matrix]
 
 
 Move = Slope | Changes

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from formulaic import ModelSpec
+from scipy import sparse
 
 from softmax_lib._checks.arrays import Array
 from softmax_lib._design.derivatives import derivatives
 from softmax_lib._design.evaluation import Values, built, raw
 from softmax_lib._design.matrix import FormulaDesign
 from softmax_lib._design.moves import BASELINE, SLOPE, SWITCH, UNIT, Changes, Move, Slope
+from softmax_lib._matrices import Matrix
 
 
 @dataclass(frozen=True)
@@ -58,20 +60,22 @@ class VariableMoves:
         others = {text: value for text, value in self.values.items() if text not in texts}
         return columns, spec.subset(terms, ordering="none"), others
 
-    def _with(self, name: str, values: Any) -> pd.DataFrame:
-        rows = self.rows.copy(deep=False)
-        rows[name] = values
-        return rows
-
     def _of_factor(self, name: str, texts: list[str], levels: list[Any], baseline: Any) -> Move:
-        columns, part, others = self._part(texts)
-        everyone, dtype = np.zeros(len(self.rows), int), self.rows[name].dtype
+        columns, part, _ = self._part(texts)
+        # There may be many levels, so build each for just one of the rows that will come out alike.
+        expressions = [e for text, e in self.design.expressions.items() if text in part.factors]
+        partners = list({v for e in expressions for v in e.variables} - {name})
+        alike = np.zeros(len(self.rows), int)
+        if partners:
+            alike = self.rows.groupby(partners, sort=False, observed=True).ngroup().to_numpy()
+        few = self.rows.take(np.unique(alike, return_index=True)[1]).reset_index(drop=True)
 
-        def at(level: Any) -> Array:
-            rows = self._with(name, pd.Series([level], dtype=dtype).array.take(everyone))
-            return built(part, rows, others)[0]
+        def at(level: Any) -> Matrix:
+            everyone = pd.Series([level], dtype=few[name].dtype).array.repeat(len(few))
+            return sparse.csr_array(built(part, _with(few, name, everyone))[0])[alike]
 
-        return _changes(name, levels, baseline, columns, built(part, self.rows, self.values)[0], at)
+        now = sparse.csr_array(built(part, self.rows, self.values)[0])
+        return _changes(name, levels, baseline, columns, now, at)
 
     def _of_step(self, text: str) -> Move:
         columns, part, others = self._part([text])
@@ -89,7 +93,7 @@ class VariableMoves:
         x = self.rows[name].to_numpy()
 
         def at(values: Array) -> Array:
-            return built(part, self._with(name, values), others)[0]
+            return built(part, _with(self.rows, name, values), others)[0]
 
         # A product in which x appears as itself has the derivative that it takes at x = 1.
         rates = at(np.ones_like(x)) if texts == [name] else derivatives(at, x)
@@ -99,13 +103,19 @@ class VariableMoves:
         return Changes([name], (UNIT, name), columns, [0 * shift, shift])
 
 
+def _with(rows: pd.DataFrame, name: str, values: Any) -> pd.DataFrame:
+    rows = rows.copy(deep=False)
+    rows[name] = values
+    return rows
+
+
 def _changes(
     name: str,
     levels: list[Any],
     baseline: Any,
     columns: Array,
-    now: Array,
-    at: Callable[[Any], Array],
+    now: Matrix,
+    at: Callable[[Any], Matrix],
 ) -> Changes:
     others = [level for level in levels if level != baseline]
     shifts = (_finite(at(level) - now, f"{name} = {level}") for level in [baseline, *others])
@@ -115,10 +125,9 @@ def _changes(
     return Changes(names, (BASELINE, f"{name} = {baseline}"), columns, shifts)
 
 
-def _finite(shift: Array, setting: str) -> Array:
-    if not np.isfinite(shift).all():
+def _finite(shift: Matrix, setting: str) -> Matrix:
+    if not np.isfinite(shift.sum()):
         raise ValueError(
-            f"there are no marginal effects, because {setting} leaves a term undefined in some "
-            "rows. Make that term a column of the data"
+            f"{setting} leaves a term undefined in some rows. Make that term a column of the data"
         )
     return shift

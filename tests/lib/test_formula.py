@@ -179,6 +179,8 @@ def test_text_that_looks_like_numbers_is_a_factor_only_when_the_user_says_so():
         ("mode ~ np.where(owner, 'a', 'b')", r"write C\(np.where"),
         ("mode ~ pd.cut(age, [30, 60, 90])", "is undefined or infinite in row"),
         ("mode ~ C(region, levels=['north', 'east'])", "'south', which is not among its levels"),
+        ("mode ~ pd.cut(age, [0, 10, 50, 90])", r"is never Interval\(0, 10"),
+        ("mode ~ I(age > 100)", "has only one level, False"),
         ("mode ~ C(region, Treatment('west'))", "'west'.*not among"),
         ("mode ~ age + I(2 * age)", r"'I\(2 \* age\)' is a combination of 'age'"),
         ("mode ~ C(income) * C(age)", r"C\(income\) has 400 levels"),
