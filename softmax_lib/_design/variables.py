@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from softmax_lib._checks.arrays import Array, listed
+from softmax_lib._checks.frames import _require_visible_differences
 from softmax_lib._design.parsing import Expression
 
 # A number as a spreadsheet may write it: -1.5, 1,5, 1 234.5, $12, 45%, 1e-3.
@@ -93,7 +94,10 @@ def _as_variable(column: pd.Series, coded: bool) -> pd.Series:
         values = [str(value) for value in column.unique()]
         if 2 * sum(bool(_NUMBER.fullmatch(value)) for value in values) <= len(values):
             return as_labels(column)
-    return as_numbers(column)
+    numbers = as_numbers(column)
+    if numbers.abs().max() >= 2**53:  # integers this large may have been blurred together
+        _require_visible_differences(column.to_frame(), numbers.to_numpy()[:, None])
+    return numbers
 
 
 def _not_numbers(column: pd.Series, words: list[str]) -> str:

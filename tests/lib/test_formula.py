@@ -143,6 +143,7 @@ def test_powers_of_small_integers_do_not_overflow():
         (pd.concat([DATA, DATA.age], axis=1), "more than one column called 'age'"),
         (DATA.assign(age=pd.Timestamp(2020, 1, 1)), "'age' holds datetime"),
         (DATA.assign(age=np.nan), "none of the 400 rows is complete: column 'age'"),
+        (DATA.assign(age=DATA.age + 2**56), "'age'.*too large for float64"),
         (DATA[:0], "no rows"),
         (DATA.assign(region="north"), "region has only one level"),
         (DATA.assign(mode=DATA.income), "looks continuous"),
