@@ -1,9 +1,11 @@
 """Build the files of the student's folder and of the solution's, in memory."""
 
+import base64
 import inspect
 import io
 import json
 import zipfile
+import zlib
 from importlib.metadata import version
 from typing import Any
 
@@ -12,8 +14,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from coursework.authoring.data import Files, data_files
 from coursework.authoring.key import Key
-from coursework.authoring.source import Assignment, Question
-from coursework.running import probes
+from coursework.authoring.source import PROBES, Assignment, Question
+from coursework.running import probes, verdict
 
 PLACEHOLDER = "_Write your answer here._"
 
@@ -34,20 +36,40 @@ Type each written answer in the cell provided, with mathematics between dollar s
 cells below it, or paste in a photograph of your handwriting. When you have finished, choose \
 *Restart Kernel and Run All Cells*, save, and hand in this notebook alone."""
 
+_CAPTIONS = {
+    "checks": "# Each of these is worth a point.",
+    "hidden": "# The hidden checks.",
+    "rules": "# An answer must keep these rules to earn any points.",
+    "clues": "# These earn no points. If a check fails, they help to recognise the mistake.",
+}
 _CASE = """
 @test_case(name={name!r}, points=1, hidden={hidden})
 def case_{name_in_code}(env):
     {call}
 """
-_PUBLIC = """
-KEY = json.loads({key!r})
-FAULTS = []
+_RUNNER = """
+import base64
+import json
+import zlib
+
+from otter.test_files import test_case
+
+OK_FORMAT = False
+name = {name!r}
+# The expected results and the hints. They are packed so that you do not read a hint by accident.
+KEY = json.loads(zlib.decompress(base64.b85decode({key!r})))
+FAULTS, BROKEN = [], []
 
 
 def self_check(env, i):
     if i == 0:
-        FAULTS[:] = judge([observe(check, env) for check in [{names}]], KEY)
+        FAULTS[:], BROKEN[:] = judge(lambda role: [observe(f, env) for f in PROBES[role]], KEY)
     assert not FAULTS[i], FAULTS[i]
+"""
+# Otter quotes the line of a case that fails, so that line must say nothing of a hidden check.
+_HIDDEN = """
+def hidden_check(env, i):
+    assert not BROKEN and same(observe(PROBES["hidden"][i], env), KEY["hidden"][i])
 """
 
 
@@ -93,25 +115,22 @@ def folder(assignment: Assignment, key: Key, solved: bool = False) -> Files:
 
 
 def _otter_test(question: Question, key: dict[str, Any], with_hidden: bool) -> bytes:
-    public = question.checks("checks")
-    text = [
-        f"# The checks of question {question.number}. The machinery that runs them is below.",
-        *(check.source + "\n\n" for check in public),
-        inspect.getsource(probes),
-        "import json\n\nfrom otter.test_files import test_case\n",
-        f"OK_FORMAT = False\nname = {question.name!r}",
-        _PUBLIC.format(
-            key=json.dumps({"checks": key["checks"], "mistakes": key["mistakes"]}),
-            names=", ".join(check.name for check in public),
-        ),
-    ]
-    for i, check in enumerate(public):
+    roles = {role: question.checks(role) for role in PROBES if with_hidden or role != "hidden"}
+    record = json.dumps({part: key[part] for part in (*roles, "mistakes")}).encode()
+    listed = (f"{role!r}: [{', '.join(check.name for check in roles[role])}]" for role in roles)
+    text = [f"# The checks of question {question.number}. The machinery that runs them is below."]
+    for role, checks in roles.items():
+        text += [_CAPTIONS[role]] * bool(checks) + [check.source + "\n\n" for check in checks]
+    # Listed before the machinery is defined, which may use the same names.
+    text += [f"PROBES = {{{', '.join(listed)}}}\n", *map(inspect.getsource, (probes, verdict))]
+    packed = base64.b85encode(zlib.compress(record)).decode()
+    text.append(_RUNNER.format(name=question.name, key=packed))
+    for i, check in enumerate(roles["checks"]):
         call = f"self_check(env, {i})"
         text.append(_CASE.format(name=check.title, hidden=False, name_in_code=i, call=call))
-    for i, check in enumerate(question.checks("hidden") if with_hidden else []):
-        text += [check.source, f"HIDDEN_{i} = json.loads({json.dumps(key['hidden'][i])!r})"]
-        call = f"assert same(observe({check.name}, env), HIDDEN_{i})"
-        name = f"Hidden check {i + 1}"
+    text += [_HIDDEN] * with_hidden
+    for i in range(len(roles.get("hidden", []))):
+        name, call = f"Hidden check {i + 1}", f"hidden_check(env, {i})"
         text.append(_CASE.format(name=name, hidden=True, name_in_code=f"hidden_{i}", call=call))
     return "\n".join(text).encode()
 

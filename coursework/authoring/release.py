@@ -9,8 +9,13 @@ from pathlib import Path
 from coursework import CourseworkError
 from coursework.authoring import handout
 from coursework.authoring.data import Files, write_files
-from coursework.authoring.key import record
+from coursework.authoring.key import record, silent_hints
 from coursework.authoring.source import Assignment
+
+_SILENT = (
+    "no student will get the hint {!r}, since no wrong numbers single its mistake out. "
+    "A `clues` cell with other inputs can mend that."
+)
 
 
 def release(assignment: Assignment, out: Path) -> Path:
@@ -21,13 +26,18 @@ def release(assignment: Assignment, out: Path) -> Path:
     files[f"{assignment.name}.zip"] = handout.download(assignment, key)
     files["autograder.zip"] = _autograder(solution)
     _replace(files, out / assignment.name)
+    for name, part in key.items():
+        for hint in silent_hints(part):
+            print(f"{assignment.name}, {name}: {_SILENT.format(hint)}")
     return out / assignment.name
 
 
 def _autograder(solution: Files) -> bytes:
     from otter.generate import main as generate  # slow to import, and grading does not need it
 
-    config = {"show_hidden": False, "show_stdout": False, "logo": False}
+    # Otter gives a question's score the visibility of its hidden checks: never, or once the grades
+    # are published. All that it then shows of a hidden check is its number and whether it passed.
+    config = {"show_hidden": True, "show_stdout": False, "logo": False}
     files = {
         "requirements.txt": handout.requirements(),
         "otter_config.json": json.dumps(config).encode(),

@@ -1,7 +1,8 @@
 """Read an assignment's MyST source.
 
-Every cell has a role, and only the roles in a question's prompt, starter and public checks are
-ever handed out. A missing or misspelt role is an error, so a slip cannot publish an answer.
+Every cell has a role, and only the roles in a question's prompt, starter, public checks, rules
+and clues are ever handed out. A missing or misspelt role is an error, so a slip cannot
+publish an answer.
 """
 
 import ast
@@ -18,8 +19,11 @@ from coursework import CourseworkError
 ASSIGNMENTS = Path(__file__).parents[1] / "assignments"
 
 CODED = ("starter", "solution", "checks", "hidden", "wrong", "right")
+OPTIONAL = ("rules", "clues")
+#: The cells that hold functions which call the student's.
+PROBES = ("checks", "hidden", *OPTIONAL)
 WRITTEN = ("answer", "rubric")
-_ROLES = {"code": ("given", "demo", *CODED), "markdown": ("text", "question", *WRITTEN)}
+_ROLES = {"code": ("given", "demo", *CODED, *OPTIONAL), "markdown": ("text", "question", *WRITTEN)}
 _MYST = re.compile(r"^ *(?:```+|:::+) *\{.*|\{[a-z:]+\}`[^`]*`|^\+\+.*|^\(\S+\)=$", re.M)
 
 
@@ -33,7 +37,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class Check:
-    """A function worth one point, whose parameters name the student's functions."""
+    """A check, rule or clue: a function whose parameters name the student's functions."""
 
     name: str
     title: str
@@ -85,11 +89,14 @@ class Question:
         return len(self.checks("checks")) + len(self.checks("hidden"))
 
     def checks(self, role: str) -> list[Check]:
-        """The public ``checks`` or the ``hidden`` ones."""
-        return list(_checks(self.parts[role]))
+        """The public ``checks``, the ``hidden`` ones, the ``rules`` or the ``clues``."""
+        return list(_checks(self.parts.get(role, "")))
 
     def wrong_answers(self) -> list[tuple[str, str]]:
-        """The hint and code of each ``wrong(hint, old, new, ...)``. No edits means the starter."""
+        """The hint and code of each ``wrong(hint, old, new, ...)``. No edits means the starter.
+
+        Several mistakes may share a hint. One whose hint is "" must only be caught.
+        """
         found = []
         for node in ast.parse(self.parts["wrong"]).body:
             call = getattr(node, "value", None)
@@ -170,7 +177,7 @@ def _add(assignment: Assignment, kind: str, role: str, source: str) -> None:
     if kind == "markdown" and (myst := _MYST.search(source)):
         raise ValueError(f"students would see {myst[0]!r} as raw text. Use plain Markdown")
     last = assignment.items[-1] if assignment.items else None
-    if role in CODED + WRITTEN:
+    if role in CODED + OPTIONAL + WRITTEN:
         if not isinstance(last, Question) or role in last.parts:
             raise ValueError(f"a {role} cell belongs to a question, which can have only one")
         last.parts[role] = source
@@ -194,7 +201,7 @@ def _validate(question: Question) -> None:
         if not question.points or re.search(r"^- (?!\([\d.]+\) )", question.parts["rubric"], re.M):
             raise ValueError("each line of a rubric starts with its points, as in '- (1) States'")
         return
-    public, hidden = question.checks("checks"), question.checks("hidden")
-    if not public or len({check.name for check in public + hidden}) < len(public + hidden):
+    used = [check.name for role in PROBES for check in question.checks(role)]
+    if not question.checks("checks") or len(set(used)) < len(used):
         raise ValueError("it needs a public check, and a different name for each check")
     question.wrong_answers()

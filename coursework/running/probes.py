@@ -1,4 +1,4 @@
-"""Call a student's functions, and compare what they return with recorded results.
+"""Call a student's functions, and note what they do. Checks and rules may use all of this.
 
 This file is copied into every test file and into the sandbox, so it imports only NumPy.
 """
@@ -6,14 +6,23 @@ This file is copied into every test file and into the sandbox, so it imports onl
 import copy
 import functools
 import inspect
+import linecache
+import re
+import sys
+import traceback
+import tracemalloc
+import types
 import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-#: What a check gave: {"arrays": [{"shape": ..., "values": ...}]}, or {"problem": text}.
+#: What a check gave. If its "kind" is "result" it has "arrays", each with a "shape" and "values".
+#: Any other kind has a "problem" in words. Either may have "notes" on the student's lines.
 Observation = dict[str, Any]
+
+_OVERFLOW = 2  # among NumPy's floating-point flags
 
 
 def example(seed: int, m: int, n: int, K: int) -> tuple[Any, Any, Any]:
@@ -36,19 +45,89 @@ def assert_slopes(f: Callable[[Any], Any], gradient: Any, point: Any) -> None:
     )
 
 
+def calls(function: Callable[..., Any], *arguments: Any) -> list[tuple[str, Any]]:
+    """Call a function, and list the name and docstring of everything that it calls in turn."""
+    found: list[tuple[str, Any]] = []
+
+    def note(frame: types.FrameType, event: str, built_in: Any) -> None:
+        if event == "call":
+            found.append((frame.f_code.co_name, next(iter(frame.f_code.co_consts), None)))
+        elif event == "c_call":
+            found.append((built_in.__name__, built_in.__doc__))
+
+    before = sys.getprofile()
+    sys.setprofile(note)
+    try:
+        function(*arguments)
+    finally:
+        sys.setprofile(before)
+    return found
+
+
+def peak_memory(function: Callable[..., Any], *arguments: Any) -> int:
+    """The most bytes that a call holds at once."""
+    function(*arguments)  # a first call may import modules
+    tracemalloc.stop()
+    tracemalloc.start()
+    try:
+        function(*arguments)
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def reads(names: list[str], function: Callable[..., Any], *arguments: Any) -> bool:
+    """Whether a call needs more of the notebook's arrays with these names than their shapes."""
+    function(*arguments)
+    namespace = inspect.unwrap(function).__globals__
+    kept = {name: a for name in names if isinstance(a := namespace.get(name), np.ndarray)}
+    namespace.update({name: types.SimpleNamespace(shape=kept[name].shape) for name in kept})
+    try:
+        function(*arguments)
+    except Exception:
+        return True
+    finally:
+        namespace.update(kept)
+    return False
+
+
 def observe(check: Callable[..., Any], namespace: dict[str, Any]) -> Observation:
     """Run one check on the student's functions."""
+    troubles: dict[int, str] = {}
+
+    def note(trouble: str, flags: int) -> None:
+        if flags not in troubles:
+            place = _place(list(traceback.walk_stack(sys._getframe(1)))[::-1], namespace)
+            troubles[flags] = f"NumPy reported {trouble!r}{place}" if place else ""
+
     try:
-        with warnings.catch_warnings(), np.errstate(all="ignore"):
+        with warnings.catch_warnings(), np.errstate(all="call", under="ignore", call=note):
             warnings.simplefilter("ignore")
             functions = [_function(name, namespace) for name in inspect.signature(check).parameters]
-            return {"arrays": _arrays(check(*functions))}
+            arrays = _arrays(check(*functions))
     except MemoryError:
         raise
     except AssertionError as error:
-        return {"problem": str(error)[:500] or "An assertion failed."}
+        return {"kind": "assertion", "problem": str(error)[:500] or "An assertion failed."}
     except (Exception, SystemExit) as error:
-        return {"problem": f"{type(error).__name__}: {str(error)[:500]}"}
+        place = _place(list(traceback.walk_tb(error.__traceback__)), namespace)
+        problem = f"{type(error).__name__}: {str(error)[:500]}"
+        return {"kind": "exception", "problem": problem, "notes": f"It arose{place}" * bool(place)}
+    overflow = any(flags & _OVERFLOW for flags in troubles)
+    notes = next(filter(None, troubles.values()), "")
+    return {"kind": "result", "arrays": arrays, "overflow": overflow, "notes": notes}
+
+
+def _place(stack: list[tuple[types.FrameType, int]], namespace: dict[str, Any]) -> str:
+    """The notebook's last lines in a stack, and the shapes of the arrays that the last names."""
+    lines, shapes = [], []
+    for frame, number in [entry for entry in stack if entry[0].f_globals is namespace][-2:]:
+        if line := linecache.getline(frame.f_code.co_filename, number or 0).strip()[:200]:
+            lines.append(f"in {frame.f_code.co_name}, at the line `{line}`")
+            named = {word: frame.f_locals.get(word) for word in re.findall(r"(?<![.\w])\w+", line)}
+            shapes = [f"{word} {a.shape}" for word, a in named.items() if isinstance(a, np.ndarray)]
+    there = f" The shapes there: {', '.join(shapes)}." * bool(shapes)
+    return f" {', and then '.join(lines)}.{there}" if lines else ""
 
 
 def _function(name: str, namespace: dict[str, Any]) -> Callable[..., Any]:
@@ -72,68 +151,3 @@ def _arrays(value: Any) -> list[dict[str, Any]]:
         return [array for part in value for array in _arrays(part)]
     assert array.size <= 10_000, f"The result is far too large: its shape is {array.shape}."
     return [{"shape": list(array.shape), "values": [float(f"{v:.10g}") for v in array.flat]}]
-
-
-def same(got: Observation, wanted: Observation) -> bool:
-    if "problem" in got or "problem" in wanted:
-        return got == wanted
-    return _shapes(got) == _shapes(wanted) and bool(
-        np.allclose(_values(got), _values(wanted), rtol=1e-6, atol=1e-8, equal_nan=True)
-    )
-
-
-def _shapes(seen: Observation) -> list[tuple[int, ...]]:
-    return [tuple(array["shape"]) for array in seen["arrays"]]
-
-
-def _values(seen: Observation) -> Any:
-    return np.array([value for array in seen["arrays"] for value in array["values"]], dtype=float)
-
-
-def judge(seen: list[Observation], key: dict[str, Any]) -> list[str]:
-    """What is wrong in each public check, or "". The first fault names the likely mistake."""
-    pairs = zip(seen, key["checks"], strict=True)
-    faults = ["" if same(got, wanted) else _difference(got, wanted) for got, wanted in pairs]
-    failed = [i for i, fault in enumerate(faults) if fault]
-    if failed and (hint := _likely_mistake(seen, failed, key["mistakes"])):
-        faults[failed[0]] += f"\nLikely mistake: {hint}"
-    return faults
-
-
-def _likely_mistake(seen: list[Observation], failed: list[int], mistakes: dict[str, Any]) -> str:
-    """The known mistake that behaves like this on every check, or gives the same wrong numbers."""
-    for hint, results in mistakes.items():
-        if all(map(same, seen, results)):
-            return hint
-    for i in failed:
-        if "arrays" in seen[i] and np.isfinite(_values(seen[i])).all():
-            hints = [hint for hint, results in mistakes.items() if same(seen[i], results[i])]
-            if len(hints) == 1:
-                return hints[0]
-    return ""
-
-
-def _form(seen: Observation) -> str:
-    shapes = _shapes(seen)[:5]
-    return " and ".join(f"an array of shape {shape}" if shape else "a number" for shape in shapes)
-
-
-def _difference(got: Observation, wanted: Observation) -> str:
-    if "problem" in got:
-        return got["problem"]
-    if _shapes(got) != _shapes(wanted):
-        return f"The result is {_form(got)}, and should be {_form(wanted)}."
-    parts = [[{"arrays": [array]} for array in seen["arrays"]] for seen in (got, wanted)]
-    part = list(map(same, *parts)).index(False)
-    a, b = (_values(side[part]) for side in parts)
-    i = np.flatnonzero(~np.isclose(a, b, rtol=1e-6, atol=1e-8, equal_nan=True))[0]
-    which = f"part {part + 1} of the result" if len(parts[0]) > 1 else "the result"
-    if a.size > 1:
-        entry = [int(j) for j in np.unravel_index(i, _shapes(got)[part])]
-        which = f"entry {entry} of {which}"
-    fault = f"{which.capitalize()} is {a[i]:.7g}, and should be {b[i]:.7g}."
-    if np.isfinite(a).all() and a[i] and b[i] and np.count_nonzero(b) > 1:
-        with np.errstate(all="ignore"):
-            if np.allclose(a, a[i] / b[i] * b):
-                fault += f" Every entry is {a[i] / b[i]:.4g} times what it should be."
-    return fault

@@ -1,5 +1,6 @@
 """Confine a command with bubblewrap: no network, and of the disk only Python and its libraries."""
 
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -14,16 +15,36 @@ Students' code is not run without a sandbox. You can:
   2. upload autograder.zip to Gradescope, or give it to `otter grade`, which uses Docker;
   3. pass --no-sandbox, which lets that code use your files and network as you can."""
 
+_APPARMOR = """\
+On Ubuntu 24.04, AppArmor stops bubblewrap until its profile is loaded. Run these once:
+  sudo apt install apparmor-profiles
+  sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/
+  sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict
+Then run this command again. If you cannot use sudo, ask an administrator to, or upload
+autograder.zip to Gradescope."""
+
+
+def advice(complaint: str) -> str:
+    """What to do when bubblewrap fails. It says why only in words, which it never translates."""
+    blocked = "Failed RTM_NEWADDR", "setting up uid map: Permission denied"
+    return _APPARMOR if any(words in complaint for words in blocked) else CHOICES
+
+
+def _links() -> list[Path]:
+    """The chain of symbolic links that leads from this Python's name to its file."""
+    links, path = [], Path(sys.executable)
+    while path.is_symlink():
+        links.append(path)
+        path = Path(os.path.normpath(path.parent.resolve() / path.readlink()))
+    return [*links, path]
+
 
 def visible() -> list[Path]:
     """All that the sandbox sees of this machine."""
     paths = [Path(name) for name in ("/usr/lib", "/usr/lib64", "/lib", "/lib64")]
     paths += [Path("/etc/ld.so.cache"), Path("/etc/alternatives")]
-    interpreter = Path(sys.executable)
-    prefixes = [Path(sys.base_prefix), interpreter.resolve().parent.parent, Path(sys.prefix)]
-    if interpreter.is_symlink():
-        prefixes.append((interpreter.parent / interpreter.readlink()).parent.parent)
-    for prefix in prefixes:
+    installed = Path(sys.executable).resolve().parent.parent
+    for prefix in Path(sys.base_prefix), installed, Path(sys.prefix):
         paths += [prefix / name for name in ("bin", "lib", "lib64", "pyvenv.cfg")]
     return [path for path in dict.fromkeys(paths) if path.exists()]
 
@@ -45,8 +66,12 @@ def confine(command: list[str], data: Path, disk: int) -> list[str]:
     words += ["--proc", "/proc", "--dev", "/dev"]
     for scratch in "/tmp", HOME:
         words += ["--size", str(disk // 2), "--tmpfs", scratch]
-    for path in visible():
+    shown = visible()
+    for path in shown:
         words += ["--ro-bind", str(path), str(path)]
+    for link in _links():  # such as ~/.local/bin/python3, whose neighbours stay hidden
+        if not any(map(link.is_relative_to, shown)):
+            words += ["--symlink", str(link.resolve()), str(link)]
     words += ["--ro-bind-try", str(data), f"{HOME}/data", "--chdir", HOME, "--setenv", "HOME", HOME]
     for folder in "/proc", "/dev", "/":
         words += ["--remount-ro", folder]

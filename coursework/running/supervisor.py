@@ -37,7 +37,11 @@ class Limits:
 
 
 class Stopped(Exception):
-    """A step did not finish, and the worker is gone."""
+    """A step did not finish, and the worker is gone. Its kind is the limit passed, or "crash"."""
+
+    def __init__(self, kind: str, what_it_did: str) -> None:
+        super().__init__(what_it_did)
+        self.kind = kind
 
 
 class Interrupted(Exception):
@@ -73,7 +77,7 @@ class Worker:
         try:
             self.ask({"limits": rules, "probes": inspect.getsource(probes)}, seconds=120)
         except Stopped as error:
-            advice = f"\n{sandbox.CHOICES}" * limits.sandboxed
+            advice = f"\n{sandbox.advice(self.stderr)}" * limits.sandboxed
             raise CourseworkError(f"Python did not start: {self.stderr or error}{advice}") from None
 
     def ask(self, step: dict[str, Any], seconds: float | None = None) -> dict[str, Any]:
@@ -90,15 +94,20 @@ class Worker:
         try:
             self._watch(thread, seconds or self.limits.seconds)
             with contextlib.suppress(ValueError, IndexError, RecursionError):
-                if isinstance(reply := json.loads(lines[0]), dict):
+                if isinstance(reply := json.loads(lines[0]), dict) and "kind" in reply:
+                    if reply.get("forked"):  # so that a later, slower step is not blamed
+                        self._hold_to_limits(self._family())
                     return reply
             with contextlib.suppress(subprocess.TimeoutExpired):
                 if self.process.wait(1) == worker.OUT_OF_MEMORY:
-                    raise Stopped(f"passed the memory limit of {self.limits.memory // MB} MB")
-            raise Stopped("crashed Python")
+                    raise self._out_of_memory()
+            raise Stopped("crash", "crashed Python")
         except BaseException:
             self.close()
             raise
+
+    def _out_of_memory(self) -> Stopped:
+        return Stopped("memory", f"passed the memory limit of {self.limits.memory // MB} MB")
 
     def _watch(self, thread: threading.Thread, seconds: float) -> None:
         """Wait for the reply. Time spent queueing for a busy processor is not the student's."""
@@ -110,17 +119,20 @@ class Worker:
             if not thread.is_alive():
                 return
             family = self._family()
-            if len(family) > self.limits.processes:
-                raise Stopped(f"passed the limit of {self.limits.processes} processes")
-            if sum(member["memory_info"].rss for member in family) > self.limits.memory:
-                raise Stopped(f"passed the memory limit of {self.limits.memory // MB} MB")
+            self._hold_to_limits(family)
             used = sum(sum(member["cpu_times"][:4]) for member in family)
             running = any(member["status"] == psutil.STATUS_RUNNING for member in family)
             # A running process is charged a little even so, so that the wait always ends.
             spent += max(used - (before or used), TICK / 20 if running else TICK)
             before = used
             if spent > seconds:
-                raise Stopped(f"passed the time limit of {seconds:g} s")
+                raise Stopped("time", f"passed the time limit of {seconds:g} s")
+
+    def _hold_to_limits(self, family: list[dict[str, Any]]) -> None:
+        if len(family) > self.limits.processes:
+            raise Stopped("processes", f"passed the limit of {self.limits.processes} processes")
+        if sum(member["memory_info"].rss for member in family) > self.limits.memory:
+            raise self._out_of_memory()
 
     def _family(self) -> list[dict[str, Any]]:
         members, family = [], []

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import inspect
 import io
 import re
 import zipfile
@@ -15,6 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from coursework.authoring import handout, key, source
 from coursework.authoring.data import write_files
+from coursework.running import probes, verdict
 from tools.coursework_downloads import write_downloads
 from tools.pages import ROOT
 
@@ -71,7 +73,7 @@ def test_each_wrong_answer_loses_marks_and_gets_its_own_hint(solved, name, quest
     for hint, code in question.wrong_answers():
         test = otter(solved(name), "student", question, code)
         assert test.score < test.possible
-        assert re.findall("Likely mistake: (.*)", test.summary()) == [hint]
+        assert re.findall("Likely mistake: (.*)", test.summary()) == [hint] * bool(hint)
 
 
 def test_a_mistake_is_recognised_however_it_is_written(solved):
@@ -92,6 +94,88 @@ def from_neighbours(D):
     assert [result.passed for result in test.test_case_results] == [True, True, False, False]
 
 
+FORECAST = ASSIGNMENTS["hw5"].questions[6].parts["solution"]
+#: For each rule, an answer with the right results that breaks it, and honest ones that come close.
+RULES = {
+    ("hw1", 1): [
+        "def from_log_odds(A):\n    return softmax(np.insert(A, 0, 0, axis=1))",
+        """
+def from_log_odds(A):  # does not call softmax(Z)
+    def softmax(z):
+        return np.exp(z - max(z)) / np.exp(z - max(z)).sum()
+    return [softmax(np.append(0, row)) for row in A]""",
+    ],
+    ("hw3", 4): [
+        """
+def accumulated_gradient(theta, pixels, y, size):
+    for _ in range(1):
+        return loss_gradient(theta, pixels / 128 - 1, y)""",
+        """
+def accumulated_gradient(theta, pixels, y, size):
+    if len(y) <= size:
+        return loss_gradient(theta, pixels / 128 - 1, y)
+    parts = slice(size), slice(size, None)
+    sums = [len(y[i]) * accumulated_gradient(theta, pixels[i], y[i], size) for i in parts]
+    return sum(sums) / len(y)""",
+        """
+def accumulated_gradient(theta, pixels, y, size):
+    X, total, i = pixels / 128 - 1, 0, 0
+    while i < y.size:
+        E = np.exp(X[i : i + size] @ theta.T)
+        total += (E.T / E.sum(1) - np.eye(len(theta))[:, y[i : i + size]]) @ X[i : i + size]
+        i += size
+    return total / y.size""",
+    ],
+    ("hw4", 2): [
+        """
+def curvature_times(theta, X, V):
+    P = softmax(X @ theta.T)
+    H = sum(np.kron(np.diag(p) - np.outer(p, p), np.outer(x, x)) for p, x in zip(P, X))
+    return (H @ V.ravel()).reshape(V.shape)""",
+        """
+def curvature_times(theta, X, V):
+    P = softmax(X @ theta.T)
+    jacobians = P[:, :, None] * (np.eye(len(V)) - P[:, None, :])
+    return np.einsum("ikl,la,ia,ib->kb", jacobians, V, X, X, optimize=True)""",
+    ],
+    ("hw5", 7): [
+        FORECAST.replace("train.std(axis=0)", "np.append(3, raw.std(axis=0)[1:])"),
+        FORECAST.replace("X.shape[1]", "raw.shape[1] + 1").replace("(7)", "(party.max() + 1)"),
+        FORECAST.replace("raw_train", "raw").replace("np.zeros(", "1e-6 * np.random.random("),
+    ],
+}
+
+
+@pytest.mark.parametrize("name, number", RULES)
+def test_breaking_a_rule_costs_the_question_and_an_honest_answer_keeps_it(solved, name, number):
+    question, (breaker, *honest) = ASSIGNMENTS[name].questions[number - 1], RULES[name, number]
+    test = otter(solved(name), "solution", question, breaker)
+    assert test.score == 0 and question.checks("rules")[0].title in test.summary()
+    for code in honest:
+        assert otter(solved(name), "solution", question, code).score == question.points
+
+
+@pytest.mark.parametrize(
+    "old, new, finding",
+    [
+        (
+            "standard * [0.3, 1, 0.3, 0.3, 0.3]",
+            "np.sin(rows[:, [2]] * range(40))",
+            "fits their noise",
+        ),
+        ("penalty = 2.0", "penalty = 200.0", "does not fit even them"),
+        ("[0.3, 1, 0.3, 0.3, 0.3]", "0", "Everyone gets the same forecast"),
+        ("train.mean(", "rows.mean(", "by their own statistics"),
+        ("return softmax(", "return (", "Some forecasts are negative"),
+    ],
+)
+def test_the_forecasts_checks_say_what_they_found(solved, old, new, finding):
+    question = ASSIGNMENTS["hw5"].questions[6]
+    assert (
+        finding in otter(solved("hw5"), "student", question, FORECAST.replace(old, new)).summary()
+    )
+
+
 @pytest.mark.parametrize("name", ["hw2", "hw3", "hw4"])
 def test_the_results_that_a_model_answer_quotes_are_those_printed(solved, name):
     answer = ASSIGNMENTS[name].questions[-1].parts["answer"]
@@ -107,8 +191,8 @@ def private_lines(assignment):
         parts = getattr(item, "parts", {})
         public += [getattr(item, "source", ""), getattr(item, "prompt", "")]
         for role, text in parts.items():
-            (public if role in ("starter", "checks") else private).append(text)
-    public = "\n".join([*public, (ROOT / "coursework/probes.py").read_text("utf-8")])
+            (public if role in ("starter", "checks", *source.OPTIONAL) else private).append(text)
+    public = "\n".join([*public, *map(inspect.getsource, (probes, verdict))])
     lines = {line.strip() for text in private for line in text.splitlines()}
     return {line for line in lines if len(line) > 20 and line not in public}
 
@@ -138,7 +222,12 @@ def test_a_download_is_the_students_folder_and_holds_no_answer(site, solved, nam
     assert set(files) == {f"{name}/{path}" for path in paths}
     secrets, everything = private_lines(assignment), "\n".join(files.values())
     assert len(secrets) > 50 and [line for line in secrets if line in everything] == []
-    assert "HIDDEN" not in everything and "softmax_lib" not in everything
+    assert "softmax_lib" not in everything
+    for question in assignment.coded:
+        assert [hint for hint, _ in question.wrong_answers() if hint and hint in everything] == []
+        test = {}
+        exec(files[f"{name}/tests/{question.name}.py"], test)
+        assert set(test["KEY"]) == {"checks", "rules", "clues", "mistakes"}
 
     solution = nbformat.read(solved(name).folder / f"solution/{name}.ipynb", 4)
     assert secrets & {line.strip() for cell in solution.cells for line in cell.source.splitlines()}

@@ -7,16 +7,12 @@ import sys
 import zipfile
 
 import nbformat
-import numpy as np
 import pytest
 from classroom import QUIZ, QUIZ_FOLDER, notebook
-from hypothesis import given
-from hypothesis import strategies as st
 from nbclient import NotebookClient
 
 from coursework.__main__ import main
 from coursework.authoring import key, source
-from coursework.running import probes
 from tools.pages import ROOT
 
 TEXT = QUIZ.path.read_text("utf-8")
@@ -56,6 +52,24 @@ def test_a_slip_is_named_and_nothing_is_released(tmp_path, capsys, old, new, mes
     assert message in capsys.readouterr().err and not (tmp_path / "out").exists()
 
 
+@pytest.mark.parametrize(
+    "role, body, message",
+    [
+        ("rules", "return odds(0.5) < 0", "must return True for the solution"),
+        ("rules", "return odds(0) == 0", "right answer 1 fails extra"),
+        ("clues", "return odds()", "the solution fails extra"),
+    ],
+)
+def test_a_rule_or_clue_that_misjudges_a_right_answer_is_refused(
+    tmp_path, capsys, role, body, message
+):
+    cell = (
+        f'[{role}]\ndef extra(odds):\n    "A title"\n    {body}\n```\n\n```{{code-cell}}\n:tags: '
+    )
+    assert release(tmp_path, TEXT.replace("[wrong]", f"{cell}[wrong]", 1)) == 1
+    assert message in capsys.readouterr().err
+
+
 def test_a_second_release_replaces_the_first_but_not_an_edited_file(tmp_path, capsys):
     assert release(tmp_path) == release(tmp_path, TEXT[: TEXT.index("+++\n\n## Part two")]) == 0
     student = tmp_path / "out/quiz/student"
@@ -84,7 +98,7 @@ def test_a_renamed_notebook_still_checks_itself_in_jupyter(tmp_path):
 
 
 @pytest.mark.system
-def test_the_gradescope_autograder_scores_under_otter_and_hides_its_hidden_checks(tmp_path):
+def test_the_gradescope_autograder_scores_under_otter_and_shows_no_hidden_input(tmp_path):
     assert main(["release", str(tmp_path), "--source", str(QUIZ_FOLDER)]) == 0
     assert "setup.sh" in zipfile.ZipFile(tmp_path / "quiz/autograder.zip").namelist()
     work = notebook(q1="def odds(p):\n    return p / (1 - p) * (p < 0.9)")
@@ -94,29 +108,8 @@ def test_the_gradescope_autograder_scores_under_otter_and_hides_its_hidden_check
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     tests = json.loads((tmp_path / "results.json").read_bytes())["tests"]
     assert {test["name"]: test["score"] for test in tests if "score" in test} == {"q1": 1, "q3": 3}
-    assert "secret" not in str([test for test in tests if test["visibility"] == "visible"])
-
-
-def seen(value):
-    return probes.observe(lambda f: f(), {"f": lambda: value})
-
-
-@given(st.lists(st.floats(-1e6, 1e6), min_size=1, max_size=6), st.integers(0, 5))
-def test_rounding_is_forgiven_but_a_change_of_value_or_shape_is_not(values, position):
-    array = np.array(values)
-    assert probes.same(seen((1.5, values)), seen([1.5, array * (1 + 1e-9)]))
-    assert not probes.same(seen(array[:, None]), seen(array))
-    array[position % len(values)] += 1e-4 * (1 + abs(array).max())
-    assert not probes.same(seen(array), seen(values))
-
-
-def test_a_fault_in_the_gradient_is_described_apart_from_the_loss():
-    recorded = {"checks": [seen((0.5, [[0, 2], [3, 4]]))], "mistakes": {}}
-    (fault,) = probes.judge([seen((0.5, [[0, 14], [21, 28]]))], recorded)
-    assert "Entry [0, 1] of part 2" in fault and "7 times what it should be" in fault
-
-
-def test_an_unknown_mistake_is_described_and_gets_no_false_hint():
-    recorded = {"checks": [seen([1, 2])], "mistakes": {"Negated.": [seen([-1, -2])]}}
-    (fault,) = probes.judge([seen([3, 6])], recorded)
-    assert "3 times what it should be" in fault and "Negated" not in fault
+    # Gradescope withholds the total for as long as any test is hidden.
+    assert {test["visibility"] for test in tests if "score" in test} == {"after_published"}
+    assert [test["name"] for test in tests if test["visibility"] == "visible"] == ["Public Tests"]
+    assert "Hidden check 1" in str(tests) and "Hidden" not in tests[0]["output"]
+    assert not re.search("secret|0.987", str(tests))

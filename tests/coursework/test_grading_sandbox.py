@@ -71,7 +71,8 @@ def test_each_assignment_grades_in_the_sandbox_and_its_maths_is_typeset(tmp_path
     hand_in(tmp_path, {"right.ipynb": solved, "blank.ipynb": notebook(assignment, blank=True)})
     rows = grade(tmp_path, name=name)
     assert rows["right"]["auto"] == str(sum(question.points for question in assignment.coded))
-    assert (rows["blank"]["auto"], rows["right"]["flags"]) == ("0", "")
+    assert rows["blank"]["auto"] == "0"
+    assert all("is the same as" in flag for flag in rows["right"]["flags"].split(" | ") if flag)
     assert "Errors met" not in feedback(tmp_path, "right")
 
     with sync_playwright() as playwright:
