@@ -1,5 +1,13 @@
-"""Release and grade the book's assignments. The manual is book/instructors.md."""
+"""Release and grade the book's assignments. The manual: book/instructors.md and book/grading.md."""
 
 
 class CourseworkError(Exception):
     """Something that the instructor must mend, said in words that need no traceback."""
+
+
+class Ungradable(Exception):
+    """A submission that gets a status and no score."""
+
+    def __init__(self, status: str, reason: str) -> None:
+        super().__init__(reason)
+        self.status = status

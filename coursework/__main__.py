@@ -11,6 +11,8 @@ from coursework import CourseworkError
 from coursework.authoring import source
 from coursework.running import sandbox
 
+_SOURCE = "a folder of your own versions of the assignments"
+
 
 def _at_least(least: float, kind: type) -> Callable[[str], float]:
     def number(text: str) -> float:
@@ -24,31 +26,40 @@ def _at_least(least: float, kind: type) -> Callable[[str], float]:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("python -m coursework", description="Hand out and grade work.")
     commands = parser.add_subparsers(dest="command", required=True)
-    release = commands.add_parser("release", help="write handouts, solutions and autograders")
-    release.add_argument("out", type=Path, metavar="OUT", help="the folder to write to")
-    release.add_argument("names", nargs="*", metavar="NAME", help="such as hw1 (default: all)")
+    _release_options(commands.add_parser("release", help="write handouts, solutions, autograders"))
+    _grade_options(commands.add_parser("grade", help="grade a class, and merge the manual marks"))
+    return parser
 
-    grade = commands.add_parser("grade", help="grade a class, and merge in the manual marks")
-    add = grade.add_argument
+
+def _release_options(command: argparse.ArgumentParser) -> None:
+    command.set_defaults(run=_release)
+    add = command.add_argument
+    add("out", type=Path, metavar="OUT", help="the folder to write to")
+    add("names", nargs="*", metavar="NAME", help="such as hw1 (default: all)")
+    add("--source", type=Path, default=source.ASSIGNMENTS, metavar="DIR", help=_SOURCE)
+
+
+def _grade_options(command: argparse.ArgumentParser) -> None:
+    command.set_defaults(run=_grade)
+    add = command.add_argument
     add("name", metavar="NAME", help="such as hw1")
-    add("submissions", type=Path, metavar="SUBMISSIONS", help="a folder of notebooks or of folders")
+    add("submissions", type=Path, metavar="SUBMISSIONS", help="a folder, or a platform's zip file")
     add("--out", type=Path, required=True, metavar="DIR", help="for grades, feedback and marks")
     add("--student", action="append", metavar="NAME", help="regrade only this one (repeatable)")
-    add("--force", action="store_true", help="run unchanged notebooks again too")
+    add("--force", action="store_true", help="run unchanged notebooks too, or change the source")
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     add("--jobs", type=_at_least(1, int), default=min(cores, 4), help="at once (%(default)s)")
-    add("--timeout", type=_at_least(0.1, float), default=20, help="seconds a statement (20)")
-    add("--memory", type=_at_least(512, int), default=2048, help="MB a notebook (2048)")
     add("--no-sandbox", action="store_true", help="let students' code use your files and network")
-    for command in release, grade:
-        command.add_argument(
-            "--source",
-            type=Path,
-            default=source.ASSIGNMENTS,
-            metavar="DIR",
-            help="a folder of your own versions of the assignments",
-        )
-    return parser
+
+    add = command.add_argument_group("options that DIR remembers").add_argument
+    switch = argparse.BooleanOptionalAction
+    add("--source", type=Path, metavar="DIR", help=_SOURCE)
+    add("--roster", type=Path, metavar="FILE", help="Canvas's gradebook or Moodle's worksheet")
+    add("--column", metavar="TITLE", help="the assignment's column in Canvas's gradebook")
+    add("--scale", action=switch, help="convert the totals to the roster's maximum")
+    add("--show-rubric", action=switch, help="show students the rubric lines that they earned")
+    add("--timeout", type=_at_least(0.1, float), help="seconds a statement (20)")
+    add("--memory", type=_at_least(512, int), help="MB a notebook (2048)")
 
 
 def _release(options: argparse.Namespace) -> None:
@@ -65,19 +76,29 @@ def _release(options: argparse.Namespace) -> None:
 def _grade(options: argparse.Namespace) -> None:
     if os.name != "posix":
         raise CourseworkError(f"On Windows, grade inside WSL 2.\n{sandbox.CHOICES}")
-    from coursework.grading.grade import grade
-    from coursework.running.supervisor import MB, Limits
+    from coursework.grading.grade import Request, grade
 
-    assignment = source.read(options.name, options.source)
-    limits = Limits(float(options.timeout), options.memory * MB, sandboxed=not options.no_sandbox)
-    folders = options.submissions, options.out
-    grade(assignment, *folders, limits, options.jobs, options.student, options.force)
+    remembered = "column", "scale", "show_rubric", "timeout", "memory"
+    settings = {name: getattr(options, name) for name in remembered}
+    request = Request(
+        options.name,
+        options.submissions,
+        options.out,
+        options.source,
+        options.roster,
+        settings={name: value for name, value in settings.items() if value is not None},
+        only=options.student or [],
+        force=options.force,
+        jobs=options.jobs,
+        sandboxed=not options.no_sandbox,
+    )
+    grade(request)
 
 
 def main(arguments: list[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     try:
-        (_release if options.command == "release" else _grade)(options)
+        options.run(options)
     except (CourseworkError, OSError) as error:
         print(error, file=sys.stderr)
         return 1

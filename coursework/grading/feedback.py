@@ -1,43 +1,135 @@
-"""The web pages: feedback for each student, and all written answers for the marker."""
+"""A student's feedback, as a web page or a notebook. Neither is given any private text."""
 
-from importlib.metadata import distribution
-from pathlib import Path
-from typing import Any
+import html
+import re
+from dataclasses import dataclass, field
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markdown_it import MarkdownIt
-from markupsafe import Markup
-from mdit_py_plugins.amsmath import amsmath_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
+import nbformat
+from nbformat.v4 import new_markdown_cell, new_notebook
 
-from coursework.authoring.source import Assignment
-from coursework.grading import gradebook
-from coursework.grading import records as store
-from coursework.grading.manual_marks import Marks
-from coursework.grading.records import Record
-
-TEMPLATES = Path(__file__).parent / "templates"
-MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
-
-# Raw HTML stays text, and nothing that a student wrote can fetch or link to anything.
-_markdown = MarkdownIt("js-default").disable(["image", "link", "autolink", "reference"])
-_markdown.use(dollarmath_plugin, allow_labels=False, double_inline=True).use(amsmath_plugin)
-_pages = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined)
-_pages.filters["markdown"] = lambda text: Markup(_markdown.render(text))
-_pages.filters["mark"] = lambda value: "–" if value is None else f"{value:g}"
+from coursework.authoring.source import Assignment, Question
+from coursework.grading import formulas, gradebook, markup, mathml, pages
+from coursework.grading.blocks import Block
+from coursework.grading.entries import ADJUSTMENT, FINAL, GENERAL, rubric
+from coursework.grading.gradebook import Result
+from coursework.grading.records import FAILED, GRADED
 
 
-def write(records: list[Record], marks: Marks, assignment: Assignment, out: Path) -> None:
-    def page(template: str, path: Path, **values: Any) -> None:
-        text = _pages.get_template(template).render(assignment=assignment, **values)
-        store.write(path, text.encode(errors="replace"))
+@dataclass
+class Section:
+    """What is said about one question."""
 
-    for record in records:
-        entered = marks[record.id]
-        row = gradebook.row(record, entered, assignment)
-        path = out / "feedback" / f"{record.id}.html"
-        page("feedback.html", path, record=record, row=row, entered=entered)
-    page("written.html", out / "written.html", records=records, marks=marks)
-    mathjax = Path(str(distribution("sphinx-mathjax-offline").locate_file(MATHJAX)))
-    script = (TEMPLATES / "maths.js").read_bytes() + mathjax.read_bytes()
-    store.write(out / "maths.js", script)
+    heading: str
+    notes: list[str] = field(default_factory=list)
+    answer: list[Block] = field(default_factory=list)
+    #: Whether it was met, a verdict, a line of the rubric or a check's title, and any explanation.
+    lines: list[tuple[bool, str, str, str]] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+
+
+def sections(result: Result, assignment: Assignment, show_rubric: bool) -> list[Section]:
+    record, marks = result.record, result.marks
+    title = f"{assignment.name}: feedback for {record.student}"
+    found = [Section(title, _summary(result, assignment), comments=marks.comments(GENERAL, None))]
+    if errors := record.errors:
+        more = [f"There were {len(errors) - 8} more."] * (len(errors) > 8)
+        shown = [Block("raw", error, f"<pre>{html.escape(error)}</pre>") for error in errors[:8]]
+        found.append(Section("Errors met while running your notebook", more, shown))
+    for q in assignment.questions:
+        if record.work.answers or record.scores or marks.entries.get(q.name):
+            mark = "–" if result.values[q.name] is None else f"{result.values[q.name]:g}"
+            section = Section(f"{q.number}. {q.title}: {mark} of {q.points:g}")
+            section.comments = marks.comments(q.name, record.versions.get(q.name, ""))
+            if q.written:
+                _written(section, q, result, show_rubric)
+            else:
+                _coded(section, q, result)
+            found.append(section)
+    return found
+
+
+def _summary(result: Result, assignment: Assignment) -> list[str]:
+    record, total, auto = result.record, result.values["total"], result.values["auto"]
+    notes = []
+    if record.status != GRADED:
+        reason = f": {record.reason}" * (bool(record.reason) and record.status != FAILED)
+        advice = " That is not a zero. Please speak to your instructor." * (total is None)
+        notes.append(f"There is no automatic score ({record.status}){reason}.{advice}")
+    if total is not None:
+        notes.append(f"Total: {total:g} of {gradebook.points(assignment):g}.")
+    elif record.status == GRADED:
+        notes.append("The written answers have not all been marked yet.")
+    if auto is not None:
+        notes.append(f"Code: {auto:g} of {sum(q.points for q in assignment.coded):g}.")
+    if FINAL in result.marks.chosen:
+        notes.append("Your instructor has set the total.")
+    elif adjustment := result.marks.value(ADJUSTMENT):
+        notes.append(f"Your instructor has adjusted the total by {adjustment:g}.")
+    return notes + ["These marks are still to be checked."] * bool(result.doubts)
+
+
+def _written(section: Section, question: Question, result: Result, show_rubric: bool) -> None:
+    section.answer = result.record.work.answers.get(question.name, [])
+    section.notes = ["Your answer:" if section.answer else "There was no answer in its place."]
+    entry = result.marks.chosen.get(question.name)
+    if show_rubric and entry and entry.ticks:
+        # A line that was missed is not shown, since it would give that part of the answer away.
+        earned = [line for line, tick in zip(rubric(question), entry.ticks, strict=True) if tick]
+        section.lines = [(True, f"Earned {points:g}:", text, "") for points, text in earned]
+
+
+def _coded(section: Section, question: Question, result: Result) -> None:
+    if question.name in result.marks.chosen:
+        section.notes.append("Your instructor has set this mark.")
+    if scored := result.record.scores.get(question.name):
+        for title, fault in scored["checks"]:
+            section.lines.append((not fault, "Failed:" if fault else "Passed:", title, fault))
+        hidden = len(question.checks("hidden"))
+        section.notes.append(f"Hidden checks passed: {scored['hidden']} of {hidden}.")
+
+
+def page(found: list[Section]) -> str:
+    return mathml.typeset(pages.render("feedback.html", sections=found))
+
+
+def notebook(found: list[Section]) -> str:
+    cells = []
+    for i, section in enumerate(found):
+        heading = f"{'##' if i else '#'} {_escaped(section.heading)}"
+        cells += ["\n\n".join([heading, *map(_escaped, section.notes)])]
+        cells += map(_source, section.answer)
+        cells.append("\n".join(_line(*line[1:]) for line in section.lines))
+        cells += [f"**Comment:** {_escaped(comment)}" for comment in section.comments]
+    book = new_notebook(cells=[new_markdown_cell(text) for text in cells if text])
+    for i, cell in enumerate(book.cells):
+        cell.id = f"feedback-{i}"
+    return nbformat.writes(book)
+
+
+def _line(verdict: str, text: str, fault: str) -> str:
+    return f"- **{verdict}** {' '.join(text.split())}" + f"  \n{_escaped(fault)}" * bool(fault)
+
+
+def _escaped(text: str) -> str:
+    """Markdown that shows the text as it was typed, but for its formulas."""
+
+    def plain(piece: str) -> str:
+        piece = re.sub(r"([\\`*_\[\]#|~$])", r"\\\1", html.escape(piece, quote=False))
+        return re.sub(r"(?m)^ *([-+=])", r"\\\1", piece).replace("\n", "  \n")
+
+    pieces = formulas.split(text)
+    return "".join(plain(piece) if isinstance(piece, str) else piece.typed for piece in pieces)
+
+
+def _source(block: Block) -> str:
+    """The student's own Markdown if it is plain, and otherwise the safe HTML made from it."""
+    if block.kind == "markdown" and not re.search(r"<[A-Za-z!]|!\[|\\(newcommand|def)", block.text):
+        return block.text
+    page = re.sub(r"(?s)<pre>.*?</pre>", lambda match: match[0].replace("\n", "&#10;"), block.html)
+    page = re.sub(r"\s*\n\s*", "\n", page).replace("$", "&#36;")
+
+    def typed(match: re.Match[str]) -> str:
+        fence = "$$" if match[1] else "$"
+        return fence + html.unescape(match[2]).replace("<", r"\lt ").strip() + fence
+
+    return markup.FORMULA.sub(typed, page)

@@ -1,58 +1,125 @@
-"""Join automatic scores and manual marks in grades.csv."""
+"""Join automatic scores and manual marks, and write grades.csv."""
 
-import csv
-import io
-import re
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
+from coursework import CourseworkError
 from coursework.authoring.source import Assignment
-from coursework.grading import records as store
-from coursework.grading.records import Record
+from coursework.grading import flags, spreadsheets, storage
+from coursework.grading.entries import ADJUSTMENT, FINAL
+from coursework.grading.ledger import Ledger
+from coursework.grading.manual_marks import Marks
+from coursework.grading.records import GRADED, Record
 
 
-def row(record: Record, marks: dict[str, Any], assignment: Assignment) -> dict[str, Any]:
-    """One student's line. Whatever is unknown is None, and so is any sum that includes it."""
-    coded = {q.name: record.scores.get(q.name, {}).get("score") for q in assignment.coded}
-    written = {q.name: marks.get(q.name) for q in assignment.written}
-    auto = _sum(*coded.values()) if record.status == store.GRADED else None
-    manual = _sum(*written.values(), marks.get("adjustment", 0))
-    flags = [record.reason] * bool(record.reason) + record.flags
-    flags += [f"{name} was rewritten: check its mark" for name in record.rewritten if name in marks]
-    return {
-        "student": record.student,
-        "status": record.status,
-        **{q.name: (coded | written)[q.name] for q in assignment.questions},
-        "auto": auto,
-        "manual": manual,
-        "total": _sum(auto, manual),
-        "flags": " | ".join(dict.fromkeys(flags)),
+@dataclass
+class Result:
+    """One student's marks. Whatever is unknown is None, and so is any sum that includes it."""
+
+    record: Record
+    marks: Marks
+    values: dict[str, float | None]  # each question, and then auto, manual and total
+    doubts: list[str] = field(default_factory=list)  # which keep the total from being uploaded
+    flags: list[str] = field(default_factory=list)
+
+
+def points(assignment: Assignment) -> float:
+    return sum(question.points for question in assignment.questions)
+
+
+def result(record: Record, marks: Marks, assignment: Assignment, source: str) -> Result:
+    """``source`` is the digest that the scores should rest on."""
+    values = {
+        q.name: marks.value(q.name, record.scores.get(q.name, {}).get("score"))
+        for q in assignment.questions
     }
+    auto = _sum(*(values[q.name] for q in assignment.coded))
+    manual = _sum(*(values[q.name] for q in assignment.written), marks.value(ADJUSTMENT, 0))
+    values |= {"auto": auto, "manual": manual, "total": marks.value(FINAL, _sum(auto, manual))}
+    doubts = _doubts(record, marks, assignment, source)
+    found = [record.reason, *record.arrival, *record.flags, *record.run_flags, *doubts]
+    if record.status == GRADED:
+        found += flags.in_work(record.work, assignment)
+    found += [f"also handed in: {', '.join(record.work.files[:5])}"] * bool(record.work.files)
+    found += ["no longer among the submissions"] * record.vanished
+    by_hand = [name for name in [*record.scores, FINAL] if name in marks.chosen]
+    found += [f"{name} was set by hand" for name in by_hand]
+    if not 0 <= (values["total"] or 0) <= points(assignment):
+        found.append(f"the total is not between 0 and {points(assignment):g}")
+    return Result(record, marks, values, doubts, list(dict.fromkeys(filter(None, found))))
 
 
-def _sum(*values: Any) -> float | None:
-    return None if None in values else round(sum(values), 6)
+def _doubts(record: Record, marks: Marks, assignment: Assignment, source: str) -> list[str]:
+    written = [question.name for question in assignment.written]
+    doubts = [f"markers disagree about {name}" for name in marks.conflicts]
+    for name in marks.stale:
+        if name == FINAL or FINAL not in marks.chosen:
+            change = "was rewritten" if name in written else "was entered for an earlier hand-in"
+            doubts.append(f"{name} {change}: check its mark")
+    if record.scores and record.basis.get("source") != source and FINAL not in marks.chosen:
+        doubts.append("scored with an earlier source")
+    return doubts
 
 
-def cell(value: Any) -> str:
-    """A number as a number, and text so that a spreadsheet takes it for no formula or date."""
-    if not isinstance(value, str):
-        return "" if value is None else f"{value:g}"
-    formula = value.lstrip().startswith(("=", "+", "-", "@"))
-    altered = re.fullmatch(r"\d[\d\s.,:/eE%+-]*", value) and not re.fullmatch(
-        r"[1-9]\d{,10}", value
+def _sum(*values: float | None) -> float | None:
+    return None if None in values else round(sum(filter(None, values)), 6)
+
+
+def require_sense(result: Result, assignment: Assignment, ledger: Ledger) -> None:
+    """Stop at an adjustment or a final mark that looks like a slip, unless it has a !."""
+    most, values = points(assignment), result.values
+    column = FINAL if FINAL in result.marks.chosen else ADJUSTMENT
+    entry = result.marks.chosen.get(column)
+    if not entry or entry.mark is None or entry.insisted:
+        return
+    least = entry.mark + sum(values[q.name] or 0 for q in assignment.questions)
+    total = max(least, 0) if values["total"] is None else values["total"]
+    large = column == ADJUSTMENT and abs(entry.mark) > most / 2
+    if not large and (
+        0 <= total <= most + 1e-6 or ledger.excuses(f"{entry.student} {entry.token}")
+    ):
+        return
+    what = f"is over half of the {most:g} points" if large else f"gives {total:g} out of {most:g}"
+    raise CourseworkError(
+        f"{entry.where}: the {column} of {entry.mark:g} for {result.record.student} {what}. "
+        f"If you mean it, type {entry.mark:g}! with the exclamation mark."
     )
-    return f"'{value}" if formula or altered else value
 
 
-def write(rows: list[dict[str, Any]], out: Path) -> Path | None:
-    """Write grades.csv. If someone had edited the old one, keep it and return where."""
-    text = io.StringIO()
-    lines = [list(rows[0]), *([cell(value) for value in row.values()] for row in rows)]
-    csv.writer(text).writerows(lines)
+def write(results: list[Result], out: Path) -> None:
+    rows = [["student", "status", *results[0].values, "flags"]]
+    for found in results:
+        cells = found.record.student, found.record.status, *found.values.values()
+        rows.append([*map(spreadsheets.cell, cells), spreadsheets.cell(" | ".join(found.flags))])
+    for path in out / "grades.csv", out / "records" / "last-gradebook":
+        storage.write(path, "\ufeff" + spreadsheets.csv_text(rows))
+
+
+def require_unedited(out: Path) -> None:
+    """grades.csv is never read, so stop once if anything was typed into it. Sorting is harmless."""
     path, last = out / "grades.csv", out / "records" / "last-gradebook"
-    edited = path.exists() and not (last.exists() and last.read_bytes() == path.read_bytes())
-    kept = store.back_up(path) if edited else None
-    for target in path, last:
-        store.write(target, text.getvalue().encode("utf-8-sig", errors="replace"))
-    return kept
+    if not path.exists() or (last.exists() and last.read_bytes() == path.read_bytes()):
+        return
+    typed = _rows(path) - _rows(last) if last.exists() else set()
+    kept = storage.back_up(path, out)
+    if typed:
+        storage.write(path, last.read_bytes())
+        raise CourseworkError(
+            f"{path} had been edited, as in the row of {min(str(row[0]) for row in typed)!r}. "
+            f"It is never read, and your copy is now {kept}. Enter what you typed in marks.xlsx."
+        )
+
+
+def _rows(path: Path) -> set[tuple[str | float, ...]]:
+    text = path.read_bytes().decode("utf-8-sig", errors="replace")
+    rows = max(
+        (rows for _, rows in spreadsheets.readings(text, path)), key=lambda r: len(r[0] if r else r)
+    )
+    return {
+        (
+            row[0],
+            *(cell if (n := spreadsheets.number(cell)) is None else n for cell in row[1:] if cell),
+        )
+        for row in rows
+        if any(row)
+    }

@@ -1,63 +1,63 @@
-"""The grading folder's record of each student, written so that an interruption loses nothing."""
+"""The grading folder's record of each student."""
 
+import hashlib
 import json
-import shutil
+import re
+import unicodedata
 from dataclasses import asdict, dataclass, field
-from itertools import count
 from pathlib import Path
 from typing import Any
 
-from coursework import CourseworkError
-from coursework.grading.submissions import identifier
+from coursework.grading import storage
+from coursework.grading.answers import Work
+from coursework.grading.blocks import Block
+from coursework.platforms import Origin
 
 GRADED, WAITING, FAILED = "graded", "not graded yet", "grader failed"
+NOTHING = "nothing handed in"
 
 
 @dataclass
 class Record:
+    id: str  # in the markers' files. Neither it nor the student's name ever changes
     student: str
-    assignment: str
+    key: str  # see Submission
     status: str = WAITING
     reason: str = ""
-    fingerprint: str = ""  # of everything that the scores depend on
+
+    origin: Origin | None = None
+    kept: str = ""  # the copy of the hand-in, relative to the grading folder
+    history: list[str] = field(default_factory=list)  # a digest of each notebook, oldest first
+    vanished: bool = False
+    arrival: list[str] = field(default_factory=list)  # flags on how it was handed in
+
+    work: Work = field(default_factory=Work)
+    versions: dict[str, str] = field(default_factory=dict)  # of what each mark is given for
+    flags: list[str] = field(default_factory=list)  # on what the notebook says
+
+    basis: dict[str, str] = field(default_factory=dict)  # digests of all that the scores rest on
     scores: dict[str, Any] = field(default_factory=dict)
     errors: list[str] = field(default_factory=list)
-    flags: list[str] = field(default_factory=list)
-    answers: dict[str, Any] = field(default_factory=dict)
-    rewritten: list[str] = field(default_factory=list)  # answers changed by a later submission
+    run_flags: list[str] = field(default_factory=list)
 
-    @property
-    def id(self) -> str:
-        return identifier(self.student)
+    inherited: dict[str, Any] = field(default_factory=dict)  # see migration.py
 
-
-def load(out: Path, assignment: str) -> dict[str, Record]:
-    records = {}
-    for path in sorted(out.glob("records/*.json")):
-        try:
-            record = Record(**json.loads(path.read_bytes()))
-        except (ValueError, TypeError):
-            raise CourseworkError(f"{path} is damaged. Delete it to grade it again.") from None
-        if record.assignment != assignment:
-            raise CourseworkError(f"{out} holds grades for {record.assignment}. Use another --out.")
-        records[record.student] = record
-    return records
+    def save(self, out: Path) -> None:
+        storage.write(out / "records" / f"{self.id}.json", json.dumps(asdict(self)))
 
 
-def save(record: Record, out: Path) -> None:
-    write(out / "records" / f"{record.id}.json", json.dumps(asdict(record)).encode())
+def from_json(stored: dict[str, Any]) -> Record:
+    record = Record(**stored)
+    work = stored["work"]
+    answers = {name: [Block(**b) for b in found] for name, found in work["answers"].items()}
+    elsewhere = [Block(**block) for block in work["elsewhere"]]
+    record.work = Work(answers, elsewhere, work["missing"], work["files"])
+    record.origin = stored["origin"] and Origin(**stored["origin"])
+    return record
 
 
-def write(path: Path, content: bytes) -> None:
-    """Replace a file in one step."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_bytes(content)
-    draft.replace(path)
-
-
-def back_up(path: Path) -> Path:
-    copies = (path.parent / "backups" / f"{path.stem}-{i}{path.suffix}" for i in count(1))
-    copy = next(copy for copy in copies if not copy.exists())
-    copy.parent.mkdir(exist_ok=True)
-    return Path(shutil.copy2(path, copy))
+def identifier(student: str) -> str:
+    """A name for the student that is safe in a path, and that no spreadsheet will alter."""
+    letters = unicodedata.normalize("NFKD", student).encode("ascii", "ignore").decode().lower()
+    words = "-".join(re.findall("[a-z][a-z0-9]*", letters))[:30] or "student"
+    return f"{words}-{hashlib.sha256(student.encode()).hexdigest()[:8]}"

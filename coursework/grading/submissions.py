@@ -1,134 +1,168 @@
-"""Find each student's notebook, and read it without running it."""
+"""Work out who handed in which files. Only a platform's id or the roster makes two names one."""
 
-import hashlib
-import json
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-from coursework import CourseworkError
-from coursework.authoring.source import Assignment
+from coursework import CourseworkError, Ungradable
+from coursework.grading import archives
+from coursework.grading.archives import File
+from coursework.platforms import Origin, Roster, canvas, moodle
 
-MAX_FILE_MB = 100
-MAX_CODE_MB = 1
-MAX_CELLS = 2000
+_BLACKBOARD = re.compile(r"(.+?)_attempt_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)")
+_GRADESCOPE = "submission_metadata.yml"
+_NOT_WORK = (".csv", ".tsv", ".xlsx", ".ods", ".json", ".yml", ".txt", ".md")
+_NOT_A_PERSON = re.compile(
+    r"(hw|homework|assignment|lab|quiz|ps|pset|problem_?set|exercise|sheet|week|submission)[\d_]*",
+    re.I,
+)
 
-# Canvas: name, perhaps LATE, user number, file number, the student's own name for the file.
-_CANVAS = re.compile(r"(?P<name>[^_]+)_(?P<late>(?i:late)_)?(?P<user>\d+)_\d+_.+")
-_LIBRARIES = r"\b(scipy|sklearn|softmax_lib|statsmodels|torch|jax|tensorflow|keras|autograd)\b"
-
-Cells = list[dict[str, Any]]
-
-
-class Ungradable(Exception):
-    """A submission that gets a status and no score."""
-
-    def __init__(self, status: str, reason: str) -> None:
-        super().__init__(reason)
-        self.status = status
+Entries = dict[str, list[File]]  # each name at the top of a download, with all that is under it
 
 
 @dataclass
 class Submission:
+    key: str  # a platform and its id for the student, or else "name" and the file's name
     student: str
-    files: list[Path] = field(default_factory=list)
-    late: bool = False
+    files: list[File] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)  # of its files and folders, as students' names
+    flags: list[str] = field(default_factory=list)
 
 
-def identifier(student: str) -> str:
-    """A name for the student that is safe in a path, and that no spreadsheet will alter."""
-    letters = unicodedata.normalize("NFKD", student).encode("ascii", "ignore").decode().lower()
-    words = "-".join(re.findall("[a-z][a-z0-9]*", letters))[:30] or "student"
-    return f"{words}-{hashlib.sha256(student.encode()).hexdigest()[:8]}"
-
-
-def find(folder: Path, out: Path) -> list[Submission]:
-    """One submission for each subfolder, Canvas user or other file."""
-    if not folder.is_dir():
-        raise CourseworkError(f"{folder} is not a folder. If it is a zip file, unzip it first.")
+def find(
+    path: Path, out: Path, roster: Roster | None, known: set[str], say: Callable[[str], None]
+) -> list[Submission]:
+    """One submission for each student. ``known`` holds the keys that the folder has met."""
+    members = {member.origin.key for member in roster.members} if roster else set()
+    entries = list(_entries(_listing(path, out), known | members))
+    origins = {name: _origin(name, known | members) for name, _ in entries}
+    for name in _doubted(origins, members):
+        say(f"{name} is not taken for a name from Canvas, so it is a student of its own.")
+        origins[name] = None
     found: dict[str, Submission] = {}
-    for path in sorted(folder.iterdir()):
-        if _is_litter(path.name) or out.resolve().is_relative_to(path.resolve()):
+    for name, files in entries:
+        origin, loose = origins[name], len(files[0].parts) == 1
+        if not origin and loose and name.lower().endswith(_NOT_WORK) and ".ipynb" not in name:
+            say(f"{name} is not taken for a student's work.")
             continue
-        name, files, late = path.stem, [path], False
-        if path.is_dir() and not path.is_symlink():
-            inside = sorted(path.rglob("*"))
-            name = path.name
-            files = [f for f in inside if not any(map(_is_litter, f.relative_to(path).parts))]
-        elif canvas := _CANVAS.fullmatch(path.name):
-            name, late = f"{canvas['name']}_{canvas['user']}", bool(canvas["late"])
-        name = unicodedata.normalize("NFC", name)
-        name = "".join(c if c.isprintable() else repr(c)[1:-1] for c in name)
-        submission = found.setdefault(name, Submission(name))
-        submission.files += [file for file in files if ".ipynb" in file.name.lower()]
-        submission.late |= late
-    if not any(submission.files for submission in found.values()):
-        raise CourseworkError(f"{folder} holds no notebooks.")
+        stem = _printable(Path(name).stem if loose else name)
+        plain = _printable(re.split(r"(?i)(?<=.)\.ipynb", name)[0]) if ".ipynb" in name else stem
+        who = origin or _on_roster(plain, roster)
+        key, student = (who.key, _printable(who.student)) if who else (f"name {plain}", plain)
+        submission = found.setdefault(key, Submission(key, student))
+        submission.names |= {stem, plain}
+        submission.files += [_own(file, origin) for file in files if file.name]
+        if _GRADESCOPE in origins:
+            submission.flags = [f"a number from Gradescope: see {_GRADESCOPE} for the student"]
+    if not any(re.search(r"(?i)\.ipynb|\.zip$", f.name) for s in found.values() for f in s.files):
+        raise CourseworkError(f"{path} holds no notebooks.")
     return list(found.values())
 
 
-def _is_litter(name: str) -> bool:
-    return name.startswith(".") or name in ("__MACOSX", "Thumbs.db", "desktop.ini")
-
-
-def read(submission: Submission, assignment: Assignment) -> Cells:
-    """The cells of the student's one notebook for this assignment."""
-    notebooks, failures = {}, []
-    for path in submission.files:
-        try:
-            cells = _cells(path)
-            if not _belongs(cells, assignment):
-                raise Ungradable("wrong assignment", f"{path.name} is not {assignment.name}")
-            notebooks[tuple(cell["source"] for cell in cells)] = path.name, cells
-        except Ungradable as failure:
-            failures.append(failure)
-    # A damaged file beside a sound one may be the real work, beside the untouched handout.
-    damaged = [failure for failure in failures if failure.status != "wrong assignment"]
-    if damaged or not notebooks:
-        raise (damaged + failures + [Ungradable("no notebook", "there is no .ipynb file")])[0]
-    if len(notebooks) > 1:
-        listed = ", ".join(name for name, _ in notebooks.values())
-        raise Ungradable("several notebooks", f"keep only one of {listed}")
-    return next(iter(notebooks.values()))[1]
-
-
-def _cells(path: Path) -> Cells:
-    if path.is_symlink() or not path.is_file():
-        raise Ungradable("unreadable", f"{path.name} is a link or a folder, not a file")
-    if path.stat().st_size > MAX_FILE_MB << 20:
-        raise Ungradable("too large", f"{path.name} is over {MAX_FILE_MB} MB")
+def _listing(path: Path, out: Path) -> list[File]:
+    if path.is_dir():
+        names = [
+            item.name for item in path.iterdir() if out.resolve().is_relative_to(item.resolve())
+        ]
+        return [file for file in archives.in_folder(path) if file.parts[0] not in names]
+    if not path.is_file():
+        raise CourseworkError(f"There is no folder or zip file called {path}.")
     try:
-        cells = json.loads(path.read_bytes())["cells"]
-        cells = [c | {"source": "".join(c["source"]), "cell_type": c["cell_type"]} for c in cells]
-    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
-        reason = f"{path.name} is damaged or is not a notebook ({type(error).__name__}: {error})"
-        raise Ungradable("unreadable", reason[:300]) from None
-    if len(cells) > MAX_CELLS or sum(map(len, code(cells))) > MAX_CODE_MB << 20:
-        raise Ungradable("too large", f"it has over {MAX_CELLS} cells or {MAX_CODE_MB} MB of code")
-    return cells
+        files = archives.in_zip(archives.on_disk(path.resolve(), (path.name,)))
+    except Ungradable as error:
+        raise CourseworkError(f"{error}. Download it again, or unzip it yourself.") from None
+    inner = _inside(files)
+    if len(_grouped(files)) == 1 and sum(".ipynb" in file.name for file in inner) > 1:
+        files = inner  # someone has zipped the folder that holds the class
+    return [replace(file, download=path.name) for file in files]
 
 
-def _belongs(cells: Cells, assignment: Assignment) -> bool:
-    """Whether half of the headings or of the functions are there. Metadata is not trusted."""
-    text = "\n".join(cell["source"] for cell in cells)
-    headings = {f"Question {q.number}. {q.title}" for q in assignment.questions}
-    functions = {f"def {n}(" for q in assignment.coded for c in q.checks("checks") for n in c.needs}
-    others = re.findall(r"^### Question \d+\. ", text, re.M)
-    found = sum(heading in text for heading in headings)
-    # Without any headings to go by, one function is enough: the student may have done only that.
-    defined = sum(function in text for function in functions)
-    enough = max(1, len(functions) / 2 if len(others) > 2 * found else 1)
-    return 2 * found >= len(headings) or defined >= enough
+def _grouped(files: list[File]) -> Entries:
+    entries = defaultdict(list)
+    for file in files:
+        entries[file.parts[0]].append(file)
+    return entries
 
 
-def code(cells: Cells) -> list[str]:
-    return [cell["source"] for cell in cells if cell["cell_type"] == "code"]
+def _inside(files: list[File]) -> list[File]:
+    return [replace(file, parts=file.parts[1:]) for file in files if any(file.parts[1:])]
 
 
-def borrowed(cells: Cells) -> list[str]:
-    """The libraries imported that could supply an answer."""
-    lines = [line.partition("#")[0] for source in code(cells) for line in source.splitlines()]
-    imports = [line for line in lines if "import" in line]
-    return sorted({name for line in imports for name in re.findall(_LIBRARIES, line)})
+def _entries(
+    files: list[File], known: set[str], depth: int = 2
+) -> Iterator[tuple[str, list[File]]]:
+    """The names at the top, looking into any folder or zip file that is a platform's download."""
+    for name, group in _grouped(files).items():
+        inner = _contents(group) if depth and not _origin(name, known) else []
+        below = list(_entries(inner, known, depth - 1))
+        if _is_download([name for name, _ in below], known):
+            yield from below
+        else:
+            yield name, group
+
+
+def _contents(group: list[File]) -> list[File]:
+    file = group[0]
+    if len(file.parts) > 1 or not (file.is_zip and file.path):
+        return _inside(group)
+    try:
+        return [replace(member, download=str(file.path)) for member in archives.in_zip(file)]
+    except Ungradable:
+        return []  # it is reported when it is read as a student's work
+
+
+def _is_download(names: list[str], known: set[str]) -> bool:
+    origins = [origin for name in names if (origin := _origin(name, known))]
+    sure = any(origin.platform != canvas.NAME or origin.key in known for origin in origins)
+    return sure or len({origin.name for origin in origins}) > 1 or _GRADESCOPE in names
+
+
+def _origin(name: str, known: set[str]) -> Origin | None:
+    if match := _BLACKBOARD.fullmatch(name):
+        return Origin("blackboard", match[1], "", match[3] or "receipt", match[2].replace("-", ""))
+    return moodle.origin(name) or (canvas.origin(name, known) if "." in name else None)
+
+
+def _doubted(origins: dict[str, Origin | None], members: set[str]) -> list[str]:
+    """Names that only look like Canvas's, such as hw_1_1001_ana.ipynb and hw_1_1002_ben.ipynb."""
+    alike = {name: o for name, o in origins.items() if o and o.platform == canvas.NAME}
+    one_prefix = len({origin.name for origin in alike.values()}) == 1
+
+    def doubtful(origin: Origin) -> bool:
+        files = [o.file for o in alike.values() if o.key == origin.key and ".ipynb" in o.file]
+        would_merge = (one_prefix or len(origin.user) == 1) and not _are_copies(files)
+        return would_merge or bool(_NOT_A_PERSON.fullmatch(origin.name))
+
+    return [name for name, o in alike.items() if o.key not in members and doubtful(o)]
+
+
+def _are_copies(files: list[str]) -> bool:
+    """Whether they look like one file uploaded again: hw1.ipynb, hw1-1.ipynb, hw1 (2).ipynb."""
+    stems = sorted((Path(file).stem for file in files), key=len)
+    first = re.escape(re.sub(r"-\d+$", "", stems[0])) if stems else ""
+    return all(re.fullmatch(rf"{first}([\W_].*)?", stem) for stem in stems)
+
+
+def _on_roster(name: str, roster: Roster | None) -> Origin | None:
+    """The one student, if there is just one, whose full name, login or number this is."""
+
+    def words(text: str) -> list[str]:
+        return sorted(re.split(r"[\s,_]+", _printable(text).strip().casefold()))
+
+    members = roster.members if roster else []
+    found = [member for member in members if words(name) in map(words, member.aliases)]
+    return found[0].origin if len(found) == 1 else None
+
+
+def _own(file: File, origin: Origin | None) -> File:
+    """The file under the student's own name for it."""
+    parts = file.parts[1:] or (origin.file if origin and origin.file else file.name,)
+    return replace(file, parts=parts, origin=origin)
+
+
+def _printable(name: str) -> str:
+    name = unicodedata.normalize("NFC", name)
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in name)

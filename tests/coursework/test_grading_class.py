@@ -66,6 +66,7 @@ UNSCORED = {
     "other": ({"quiz.ipynb": notebook(source.read("hw2"))}, "wrong assignment"),
     "pdf": ({"quiz.pdf": "%PDF"}, "no notebook"),
     "two": ({"a.ipynb": notebook(), "b.ipynb": notebook(blank=True)}, "several notebooks"),
+    "broken zip": ({"quiz.zip": "PK"}, "unreadable"),
     "huge": ({"a.ipynb": notebook(after=["#" * 1_100_000])}, "too large"),
 }
 

@@ -1,0 +1,167 @@
+"""Read the marks in a spreadsheet. Whatever is in it is used, or is named in an error."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+from openpyxl.utils import get_column_letter
+
+from coursework import CourseworkError
+from coursework.authoring.source import Assignment
+from coursework.grading import spreadsheets
+from coursework.grading.entries import ADJUSTMENT, FINAL, GENERAL, Entry
+from coursework.grading.folder import Folder
+from coursework.grading.records import Record
+from coursework.platforms import Rows
+
+OWN_FILES = "marks.xlsx", "marks.csv"
+
+_PRIVATE = re.compile(r"(?i)\s*(notes?\b|#)")
+_SUMMARY = re.compile(r"(?i)\W*(class )?(mean|average|median|min|max|sum|total|count|sd)\w*\W*")
+
+
+def column_name(heading: str) -> str:
+    """So that 'Q5 (out of 3)' is q5, and 'Comments (q5)' is 'q5 comment'."""
+    text = unicodedata.normalize("NFKC", heading).lower()
+    words = re.findall(r"[^\W_]+", text)
+    if sorted(w.rstrip("s0123456789") for w in words) == ["comment", "q"]:
+        return f"{max(words)} {GENERAL}"
+    name = text.partition("(")[0].strip()
+    return GENERAL if name == "comments" else name
+
+
+def header(rows: Rows) -> int | None:
+    return next((i for i, row in enumerate(rows) if "id" in map(column_name, row)), None)
+
+
+def read(path: Path, assignment: Assignment, folder: Folder) -> list[Entry]:
+    if path.suffix.lower() == ".xlsx":
+        tabs = {sheet.title: rows for sheet, rows in spreadsheets.workbook(path)}
+    else:
+        # Rows are matched by their ASCII id, so names may be in any encoding.
+        text = spreadsheets.content(path).decode("utf-8-sig", errors="replace")
+        readings = (rows for _, rows in spreadsheets.readings(text, path))
+        split = (r for r in readings if (top := header(r)) is not None and len(r[top]) > 1)
+        tabs = {"": next(split, [])}
+    if all(header(rows) is None for rows in tabs.values()):
+        raise CourseworkError(
+            f"{path} has no column called id, so it was not read. If it holds marks, lay it out "
+            "like marks.xlsx, and save it as .xlsx or 'CSV UTF-8'. If not, move it elsewhere."
+        )
+    entries: list[Entry] = []
+    for title, rows in tabs.items():
+        if not _PRIVATE.match(title):
+            tab = _Tab(path, title if len(tabs) > 1 else "", assignment, folder)
+            entries += tab.entries([[cell.strip() for cell in row] for row in rows])
+    return entries
+
+
+class _Tab:
+    def __init__(self, path: Path, title: str, assignment: Assignment, folder: Folder) -> None:
+        self.folder, self.own = folder, path.name.lower() in OWN_FILES
+        self.name = str(path.relative_to(folder.path)) + f", tab {title!r}" * bool(title)
+        self.most = {question.name: question.points for question in assignment.questions}
+        self.comments = {GENERAL, *(f"{name} {GENERAL}" for name in self.most)}
+        self.names = {_letters(r.student): r.id for r in folder.records.values()}
+
+    def entries(self, rows: Rows) -> Iterator[Entry]:
+        if (top := header(rows)) is None:
+            if any(map(any, rows)):
+                self._unread(self.name, "has no column called id", "its name", excusable=True)
+            return
+        columns = self._columns(rows[top], rows[top + 1 :])
+        for number, row in enumerate(rows, 1):
+            where = f"{self.name}, row {number}"
+            cells = [(c, text) for c, text in zip(columns, row, strict=False) if c and text]
+            if row == rows[top] or not (record := self._student(cells, row, where, number > top)):
+                continue
+            if len(row) > len(columns):
+                raise CourseworkError(
+                    f"{where} has {len(row)} cells, under {len(columns)} headings."
+                )
+            for column, text in cells:
+                if column not in ("id", "student"):
+                    yield self._entry(record, column, text, where)
+
+    def _columns(self, headings: list[str], body: Rows) -> list[str]:
+        """The name of each column, or an empty name for one that is not read."""
+        columns = list(map(column_name, headings))
+        for name in "id", "student", ADJUSTMENT, FINAL:
+            if columns.count(name) > 1:
+                raise CourseworkError(f"{self.name}: there must be only one column called {name}.")
+        complete = {ADJUSTMENT, GENERAL} <= set(columns)  # so that neither has been renamed
+        for i, (heading, name) in enumerate(zip(headings, columns.copy(), strict=True)):
+            filled = any(row[i:] and row[i] for row in body)
+            if name in self.most and filled:
+                self._require_same_points(heading, self.most[name])
+            if name not in {"id", "student", ADJUSTMENT, FINAL, *self.most, *self.comments}:
+                columns[i] = ""
+                if filled and not _PRIVATE.match(heading):
+                    place = f"{self.name}, column {heading or get_column_letter(i + 1)!r}"
+                    known = f"q1, 'q1 {GENERAL}' and so on, {ADJUSTMENT}, {GENERAL} or {FINAL}"
+                    self._unread(place, f"is not one of {known}", "its heading", complete)
+        return columns
+
+    def _require_same_points(self, heading: str, most: float) -> None:
+        stated = re.search(r"(?i)out of ([\d.,]+)", heading)
+        if stated and spreadsheets.number(stated[1]) != most:
+            raise CourseworkError(
+                f"{self.name}, column {heading!r}: the question is now out of {most:g}. "
+                "Check its marks, and then correct the heading."
+            )
+
+    def _unread(self, place: str, why: str, label: str, excusable: bool) -> None:
+        advice = f"If it is only for you, begin {label} with 'note'."
+        if not (self.own and excusable and self.folder.ledger.excuses(place)):
+            raise CourseworkError(f"{place} {why}, so it cannot be used. {advice}")
+        self.folder.say(f"{place} is not read. {advice}")
+
+    def _student(
+        self, cells: list[tuple[str, str]], row: list[str], where: str, below_header: bool
+    ) -> Record | None:
+        """Whose row this is. None for a title, an empty row or one of averages."""
+        found = dict(cells)
+        id, name = found.pop("id", "").lower(), found.pop("student", "")
+        if record := self.folder.records.get(id):
+            mine = _letters(name) == _letters(record.student)
+            if _letters(name) and not mine and _letters(name) in self.names:
+                raise CourseworkError(
+                    f"{where}: the name is {name}, but the id is that of {record.student}. Was one "
+                    "column sorted without the others? Undo that, or give each name its own id."
+                )
+            return record
+        summary = _letters(name) not in self.names and any(map(_SUMMARY.fullmatch, row))
+        if not found or not below_header or summary or _PRIVATE.match(name):
+            return None
+        if id:
+            raise CourseworkError(f"{where}: no student in this folder has the id {id!r}.")
+        raise CourseworkError(
+            f"{where} has entries but no id. For a student who handed in nothing, give --roster, "
+            "or make an empty folder with their name among the submissions, and a row will be "
+            "added. If this row is only for you, type 'note' as its student."
+        )
+
+    def _entry(self, record: Record, column: str, text: str, where: str) -> Entry:
+        if column in self.comments:
+            if "\ufffd" in text:
+                raise CourseworkError(f"{where}: the comment is garbled. Save as 'CSV UTF-8'.")
+            return Entry(record.id, column.split()[0], where, comment=text)
+        digits = text.rstrip("!！ ")
+        mark, most = spreadsheets.number(digits), self.most.get(column)
+        if mark is None:
+            raise CourseworkError(
+                f"{where}, {column}: {text!r} is not a mark. Type a number, such as 2.5."
+            )
+        if most is not None and not 0 <= mark <= most:
+            raise CourseworkError(f"{where}, {column}: {text} is not between 0 and {most:g}.")
+        token = f"{mark:g}{'!' * len(text[len(digits) :].strip())}"
+        entry = Entry(record.id, column, where, mark, insisted="!" in token, token=token)
+        if column != ADJUSTMENT:
+            travelled = not self.own and not entry.insisted
+            entry.version = self.folder.ledger.stamp(record, column, token, travelled)
+        return entry
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\s']", "", unicodedata.normalize("NFKC", name).casefold())

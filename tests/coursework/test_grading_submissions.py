@@ -1,0 +1,167 @@
+"""Who handed in what, from folders and from zip files."""
+
+import re
+import zipfile
+
+import pytest
+from classroom import QUIZ, SOURCE, column, enter, hand_in, notebook, run, zipped
+from hypothesis import given
+from hypothesis import strategies as st
+
+from coursework import CourseworkError
+from coursework.authoring import source
+from coursework.grading import archives, hand_ins, spreadsheets, submissions
+from coursework.grading.records import identifier
+from coursework.platforms import canvas
+
+OLD, NEW = notebook(q1=""), notebook()
+
+
+def find(folder, work="in"):
+    found = submissions.find(folder / work, folder / "out", None, set(), print)
+    return {submission.student: submission for submission in found}
+
+
+@pytest.mark.parametrize(
+    "names, students",
+    [
+        (
+            "liming_12_901_quiz.ipynb liming_12_902_notes.pdf liming_LATE_34_903_q(1).ipynb "
+            "ana_silva.ipynb Zoe\u0308/x/quiz.IPYNB",
+            "liming_12 liming_34 ana_silva Zoë",
+        ),
+        ("hw_1_1001_ana.ipynb hw_1_1002_ben.ipynb", "hw_1_1001_ana hw_1_1002_ben"),
+        ("cs_229_1001_ana.ipynb cs_229_1002_ben.ipynb", "cs_229_1001_ana cs_229_1002_ben"),
+        ("wu_1001_50_quiz.ipynb wu_1001_51_quiz-1.ipynb", "wu_1001"),
+        ("wuana_1001_50_a.ipynb silvaana_1001_51_b.ipynb", "silvaana_1001"),
+        (
+            "de_la_cruzjosé_1001_5001_2024_q.ipynb team_7_1002_5002_q.ipynb li_LATE_1003_text.html",
+            "de_la_cruzjosé_1001 team_7_1002 li_1003",
+        ),
+        ("anon_Ab3dE_50_q.ipynb LATE_anon_ab3de_51_q.ipynb", "anon_Ab3dE anon_ab3de"),
+        (
+            "Ana_4711_assignsubmission_file/q.ipynb Ana_4711_assignsubmission_onlinetext/a.html "
+            "Ana_4712_assignsubmission_file_/q.ipynb Bo_Li_4713_assignsubmission_file_q_1_2_a.ipynb",
+            "Ana_4711 Ana_4712 Bo_Li_4713",
+        ),
+        (
+            "HW_1_77_attempt_2027-01-02-10-00-00_q.ipynb HW_1_77_attempt_2027-01-02-10-00-00.txt "
+            "HW_1_78_attempt_2027-01-02-10-00-00_q.ipynb",
+            "HW_1_77 HW_1_78",
+        ),
+        (
+            "export/submission_1/q.ipynb export/submission_2/q.ipynb export/submission_metadata.yml",
+            "submission_1 submission_2",
+        ),
+        ("all/wu_1001_50_q.ipynb all/li_1002_51_q.ipynb cy.ipynb roster.csv", "wu_1001 li_1002 cy"),
+        ("ana.ipynb ana.ipynb-Colab.pdf ana.pdf ana-maria.pdf", "ana ana-maria"),
+    ],
+)
+@pytest.mark.parametrize("work", ["in", "download.zip"])
+def test_each_student_is_found_once(tmp_path, names, students, work):
+    files = dict.fromkeys(names.split(), "{}")
+    hand_in(tmp_path, files)
+    (tmp_path / "download.zip").write_bytes(zipped(files))
+    assert set(find(tmp_path, work)) == set(students.split())
+
+
+@given(
+    st.from_regex(r"[a-zé][a-zé_]{0,8}[a-z]\d?", fullmatch=True),
+    st.booleans(),
+    st.integers(100, 10**9),
+    st.integers(1, 10**9),
+    st.from_regex(r"[a-z0-9_ ]{1,9}\.ipynb", fullmatch=True),
+)
+def test_a_canvas_name_is_read_and_is_written_back_as_canvas_reads_it(name, late, user, number, file):
+    origin = canvas.origin(f"{name}_{'LATE_' * late}{user}_{number}_{file}", {f"canvas {user}"})
+    assert (origin.user, origin.number, origin.late) == (str(user), str(number), late)
+    numbers = [part for part in canvas.feedback_name(origin).split("_") if part.isdigit()]
+    assert numbers[:2] == [str(user), str(number)]
+
+
+def test_a_pdf_beside_the_notebook_and_a_zipped_homework_folder_are_graded(tmp_path):
+    folder = {"quiz/quiz.ipynb": NEW, "quiz/tests/q1.py": "", "quiz/.ipynb_checkpoints/a.ipynb": OLD}
+    files = {"ana/quiz.ipynb": NEW, "ana/quiz.ipynb - Colab.pdf": "%PDF", "ben.zip": zipped(folder)}
+    hand_in(tmp_path, files | {"cy/quiz.zip": zipped(folder), "di.ipynb.txt": NEW})
+    assert run(tmp_path, *SOURCE) == 0
+    assert column(tmp_path, "auto") == dict.fromkeys(["ana", "ben", "cy", "di"], "5")
+    assert list(column(tmp_path, "flags").values()) == [
+        "also handed in: quiz.ipynb - Colab.pdf",
+        *[""] * 3,
+    ]
+
+
+@pytest.mark.parametrize(
+    "first, second",
+    [
+        ("wuana_1001_99_quiz.ipynb", "silvaana_LATE_1001_100_final.ipynb"),
+        ("Ana_1001_assignsubmission_file/b.ipynb", "Ana W_1001_assignsubmission_file/a.ipynb"),
+    ],
+)
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_second_download_over_the_first_is_a_resubmission(tmp_path, capsys, first, second, packed):
+    for i, files in enumerate([{first: OLD}, {second: NEW}, {}]):
+        classmate = {"li_1002_98_quiz.ipynb": NEW}
+        hand_in(tmp_path, {f"{i}.zip": zipped(files | classmate)} if packed else files | classmate)
+        assert run(tmp_path, *SOURCE) == 0
+    assert list(column(tmp_path, "auto").values()) == ["5", "5"]
+    assert capsys.readouterr().out.count("q1 0 -> 2 (the hand-in changed)") == 1
+
+
+def test_two_notebooks_in_one_download_are_not_chosen_between(tmp_path):
+    files = {"wu_1001_50_quiz.ipynb": NEW, "wu_1001_51_scratch.ipynb": OLD, "li_2_3_a.ipynb": NEW}
+    (tmp_path / "a.zip").write_bytes(zipped(files))
+    assert run(tmp_path, *SOURCE, work="a.zip") == 0
+    assert column(tmp_path, "status")["wu_1001"] == "several notebooks"
+
+
+def test_marks_given_anonymously_follow_the_student_when_names_are_revealed(tmp_path):
+    (tmp_path / "a.zip").write_bytes(zipped({"anon_Ab3dE_50_quiz.ipynb": NEW}))
+    (tmp_path / "b.zip").write_bytes(zipped({"wu_1001_50_quiz.ipynb": NEW}))
+    assert run(tmp_path, *SOURCE, work="a.zip") == 0
+    enter(tmp_path, "anon_Ab3dE", q2=2)
+    assert run(tmp_path, work="b.zip") == 0 and column(tmp_path, "total") == {"wu_1001": "7"}
+
+
+@pytest.mark.parametrize("name", ["../a.ipynb", "/tmp/a.ipynb", "a\\..\\..\\a.ipynb"])
+def test_a_path_that_leads_out_of_a_zip_file_is_refused(tmp_path, name):
+    (tmp_path / "a.zip").write_bytes(zipped({name: NEW}))
+    with pytest.raises(CourseworkError, match="leads out"):
+        find(tmp_path, "a.zip")
+    hand_in(tmp_path, {"a.zip": zipped({name: NEW})})
+    assert hand_ins.read(find(tmp_path)["a"].files, QUIZ, []).fault.status == "unreadable"
+
+
+def test_a_zip_file_is_never_unpacked_past_the_limits_even_if_it_lies_about_its_size(tmp_path):
+    (tmp_path / "in").mkdir()
+    for name, stated in ("honest", 1 << 31), ("liar", 100):
+        with zipfile.ZipFile(tmp_path / f"in/{name}.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("a.ipynb", bytes(archives.MB))
+            archive.infolist()[0].file_size = stated
+    faults = {name: hand_ins.read(s.files, QUIZ, []).fault for name, s in find(tmp_path).items()}
+    assert (faults["honest"].status, faults["liar"].status) == ("too large", "unreadable")
+    with pytest.raises(CourseworkError, match="unpacks to over 2000 MB"):
+        find(tmp_path, "in/honest.zip")
+
+
+@pytest.mark.parametrize("name", source.names(source.ASSIGNMENTS))
+def test_an_assignment_is_told_from_the_others_even_without_its_text(tmp_path, name):
+    work = notebook(source.read(name))
+    code = {"cells": [cell for cell in work["cells"] if cell["cell_type"] == "code"]}
+    hand_in(tmp_path, {"a.ipynb": work, "b.ipynb": code})
+    for other in map(source.read, source.names(source.ASSIGNMENTS)):
+        for submission in find(tmp_path).values():
+            fault = hand_ins.read(submission.files, other, []).fault
+            assert not fault if other.name == name else f"not {other.name}" in str(fault)
+
+
+@given(st.text(min_size=1))
+def test_any_name_gives_a_safe_file_name_and_no_formula(name):
+    assert re.fullmatch("[a-z][a-z0-9-]{8,40}", identifier(name))
+    assert spreadsheets.cell(name) in (name, f"'{name}")
+    assert not spreadsheets.cell(name).lstrip().startswith(tuple("=+-@"))
+
+
+def test_names_that_a_spreadsheet_would_turn_into_other_numbers_are_protected():
+    cells = list(map(spreadsheets.cell, ["007", "1-2", "1e5", "20270001", -1.5]))
+    assert cells == ["'007", "'1-2", "'1e5", "20270001", "-1.5"]
