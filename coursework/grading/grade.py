@@ -10,20 +10,14 @@ from tqdm import tqdm
 from coursework import CourseworkError
 from coursework.authoring import key
 from coursework.authoring.source import Assignment
-from coursework.grading import (
-    enrolment,
-    gradebook,
-    migration,
-    reports,
-    rosters,
-    sources,
-    submissions,
-    upload,
-)
-from coursework.grading.folder import Folder, opened
+from coursework.grading.collecting import enrolment, rosters, submissions
+from coursework.grading.collecting.submissions import Submission
 from coursework.grading.grader import Grader
-from coursework.grading.records import NOTHING, WAITING
-from coursework.grading.submissions import Submission
+from coursework.grading.marks import totals
+from coursework.grading.reporting import reports, upload
+from coursework.grading.state import migration, sources
+from coursework.grading.state.folder import Folder, opened
+from coursework.grading.state.records import NOTHING, WAITING
 from coursework.platforms import Roster
 from coursework.running import sandbox
 from coursework.running.supervisor import MB, Limits, Worker
@@ -74,7 +68,7 @@ def _find(
     found = submissions.find(request.submissions, folder.path, roster, known, folder.say)
     if roster:
         rosters.require_same_class(roster, found, list(folder.records.values()))
-        rosters.scale(roster, gradebook.points(assignment), folder.settings.scale)
+        rosters.scale(roster, totals.points(assignment), folder.settings.scale)
     return enrolment.enrol(found, roster, folder.records)
 
 

@@ -8,13 +8,16 @@ from coursework import Ungradable, running
 from coursework.authoring.data import data_files
 from coursework.authoring.key import Key
 from coursework.authoring.source import Assignment, Cell
-from coursework.grading import answers, archives, flags, hand_ins, migration, storage
-from coursework.grading.answers import Work
-from coursework.grading.entries import FINAL
-from coursework.grading.folder import Folder
-from coursework.grading.hand_ins import HandIn
-from coursework.grading.records import FAILED, GRADED, WAITING, Record
-from coursework.grading.submissions import Submission
+from coursework.grading import storage
+from coursework.grading.collecting import archives, hand_ins
+from coursework.grading.collecting.hand_ins import HandIn
+from coursework.grading.collecting.submissions import Submission
+from coursework.grading.marks.entries import FINAL
+from coursework.grading.reading import answers, flags
+from coursework.grading.reading.answers import Work
+from coursework.grading.state import migration
+from coursework.grading.state.folder import Folder
+from coursework.grading.state.records import FAILED, GRADED, WAITING, Record
 from coursework.running.notebook import Run
 from coursework.running.supervisor import Interrupted, Limits
 

@@ -10,7 +10,7 @@ import openpyxl
 
 from coursework.__main__ import main
 from coursework.authoring import handout, source
-from coursework.grading.records import identifier
+from coursework.grading.state.records import identifier
 
 QUIZ_FOLDER = Path(__file__).parent / "quiz"
 QUIZ = source.read("quiz", QUIZ_FOLDER)

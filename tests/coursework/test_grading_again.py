@@ -8,7 +8,19 @@ import sys
 import time
 
 import pytest
-from classroom import (QUIZ, SOURCE, arguments, column, enter, feedback, grade, gradebook, hand_in, notebook, run)
+from classroom import (
+    QUIZ,
+    SOURCE,
+    arguments,
+    column,
+    enter,
+    feedback,
+    grade,
+    gradebook,
+    hand_in,
+    notebook,
+    run,
+)
 
 from coursework.__main__ import main
 from tools.pages import ROOT
@@ -121,7 +133,9 @@ def private(tmp_path):
 
 
 @pytest.mark.parametrize("gone", [False, True])
-def test_the_folder_keeps_to_its_source_and_limits_even_if_the_source_has_gone(private, capsys, gone):
+def test_the_folder_keeps_to_its_source_and_limits_even_if_the_source_has_gone(
+    private, capsys, gone
+):
     if gone:
         shutil.rmtree(private / "mine")
     assert run(private, "--force", name="hw1") == 0

@@ -10,9 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coursework.authoring import source
-from coursework.grading import answers, flags, formulas, hand_ins, mathml
-from coursework.grading.archives import File
-from coursework.grading.markup import Renderer
+from coursework.grading.collecting import hand_ins
+from coursework.grading.collecting.archives import File
+from coursework.grading.reading import answers, flags, formulas
+from coursework.grading.reading.markup import Renderer
+from coursework.grading.reporting import mathml
 
 HW1 = source.read("hw1")
 PICTURE = f"data:image/png;base64,{PNG}"
@@ -93,7 +95,11 @@ def test_text_added_anywhere_reaches_the_marker_and_is_flagged_unless_it_is_in_a
     if how in ("markdown", "raw") or cells[at]["cell_type"] == "code":
         cells.insert(at, {"cell_type": how if how == "raw" else "markdown", "source": "ZEBRA"})
     else:
-        edits = {"line": f"{text}\nZEBRA", "paragraph": f"{text}\n\nZEBRA", "start": f"ZEBRA {text}"}
+        edits = {
+            "line": f"{text}\nZEBRA",
+            "paragraph": f"{text}\n\nZEBRA",
+            "start": f"ZEBRA {text}",
+        }
         cells[at]["source"] = edits.get(how, text.replace(" ", " ZEBRA ", 3))
     work = read({"cells": cells}, HW1)
     in_answer = any("ZEBRA" in shown(blocks).text for blocks in work.answers.values())
@@ -119,7 +125,10 @@ def test_text_that_most_of_the_class_has_is_shown_once_and_not_held_against_them
         (r"\\(a\\) and \\[b\\]", ["a", "b"]),
         ("It costs $5.\n\nOr $6.", []),
         (r"\$5 or \$6, `$a$`" + "\n```\n$b$\n```\n\n    $c$", []),
-        (r"$\newcommand{\v}[1]{\mathbf{#1}}$ $\v x + \v{yz} + \vec a$", [r"\mathbf{x}+\mathbf{yz}+\veca"]),
+        (
+            r"$\newcommand{\v}[1]{\mathbf{#1}}$ $\v x + \v{yz} + \vec a$",
+            [r"\mathbf{x}+\mathbf{yz}+\veca"],
+        ),
         (r"$\def\R{\mathbb R}\DeclareMathOperator{\sm}{sm}\sm\R$", [r"\operatorname{sm}\mathbbR"]),
         (r"$\newcommand\p[2][2]{#2^#1} \p a \p[3]b$", ["a^2b^3"]),
     ],
@@ -143,17 +152,37 @@ def test_a_macro_holds_in_its_own_notebook_alone_and_an_endless_one_is_shown_as_
 
 
 def test_harmless_html_is_kept_and_other_tags_are_shown_as_text():
-    page = rendered("a<br>x<sub>1</sub> <my answer> <!-- b -->\n\n<table><tr><td>$c$</td></tr></table>")
+    page = rendered(
+        "a<br>x<sub>1</sub> <my answer> <!-- b -->\n\n<table><tr><td>$c$</td></tr></table>"
+    )
     assert page.br and page.sub.text == "1" and maths(page.td) == ["c"]
     assert "<my answer> <!-- b -->" in page.text
     assert rendered("[here](https://example.org/a)").text.strip() == "here (https://example.org/a)"
 
 
 ACTIVE = [
-    *"<script>a()</script> <style>*{}</style> <svg/onload=a()> <iframe/src=x> <base/href=x>".split(),
-    *["<img src=x onerror=a()>", '<img alt="', '<p style="color:red" hidden id=save>', "$", '"', ">"],
+    *[
+        "<script>a()</script>",
+        "<style>*{}</style>",
+        "<svg/onload=a()>",
+        "<iframe/src=x>",
+        "<base/href=x>",
+    ],
+    *[
+        "<img src=x onerror=a()>",
+        '<img alt="',
+        '<p style="color:red" hidden id=save>',
+        "$",
+        '"',
+        ">",
+    ],
     *["![", "](//example.org/x)", "[a](javascript:a())", "<a href=x>", "<!--", "</p>", "\n\n", "`"],
-    *[f'<img src="{PICTURE}" alt="$x" onload="a()$">', r"\href{x}{y}", r"\text{<img src=x>}", "<code>"],
+    *[
+        f'<img src="{PICTURE}" alt="$x" onload="a()$">',
+        r"\href{x}{y}",
+        r"\text{<img src=x>}",
+        "<code>",
+    ],
 ]
 
 
@@ -168,7 +197,9 @@ def test_nothing_that_a_student_types_can_run_fetch_or_hide(text):
 
 
 def test_pictures_are_shown_in_their_places_and_a_missing_one_is_flagged():
-    text = f'one ![]({PICTURE}) two <img src="{PICTURE}"> three ![](img/my%20photo.png) ![](gone.png)'
+    text = (
+        f'one ![]({PICTURE}) two <img src="{PICTURE}"> three ![](img/my%20photo.png) ![](gone.png)'
+    )
     work = read(notebook(q2=text), **{"my photo.png": base64.b64decode(PNG)})
     page = shown(work.answers["q2"])
     assert [picture["src"] for picture in page("img")] == [PICTURE] * 3

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 from classroom import SOURCE, column, enter, feedback, gradebook, hand_in, notebook, run
 
-from coursework.grading.records import identifier
+from coursework.grading.state.records import identifier
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +95,9 @@ def test_a_comment_in_another_encoding_is_refused(folder, capsys, encoding):
     assert run(folder) == 1 and "CSV UTF-8" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("name", ["marks.ods", "TA.xls", "marks.txt", "marks.json", "ta/marks.numbers"])
+@pytest.mark.parametrize(
+    "name", ["marks.ods", "TA.xls", "marks.txt", "marks.json", "ta/marks.numbers"]
+)
 def test_a_file_that_looks_like_marks_and_cannot_be_read_is_named(folder, capsys, name):
     sheet(folder, "id,q2\nZOE,1", name)
     assert run(folder) == 1 and name in capsys.readouterr().err
@@ -175,7 +177,9 @@ def test_a_mark_that_disappears_with_its_file_is_reported(folder, capsys):
 
 
 def test_a_rearranged_workbook_keeps_its_marks_when_a_student_is_added(folder):
-    workbook(folder, "marks.xlsx", notes="mine", marks="Quiz\n\nQ2,note,id,Student\n2.5,kept,ZOE,Zoë")
+    workbook(
+        folder, "marks.xlsx", notes="mine", marks="Quiz\n\nQ2,note,id,Student\n2.5,kept,ZOE,Zoë"
+    )
     before = (folder / "out/marks.xlsx").read_bytes()
     hand_in(folder, {"=1+1.ipynb": "{"})
     assert run(folder) == run(folder) == 0 and column(folder, "total")["Zoë"] == "7.5"

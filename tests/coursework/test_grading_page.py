@@ -3,7 +3,19 @@
 import shutil
 
 import pytest
-from classroom import (PNG, QUIZ, SOURCE, column, enter, feedback, hand_in, inserted, notebook, run, text_cell)
+from classroom import (
+    PNG,
+    QUIZ,
+    SOURCE,
+    column,
+    enter,
+    feedback,
+    hand_in,
+    inserted,
+    notebook,
+    run,
+    text_cell,
+)
 from marker import Marker, chromium
 from playwright.sync_api import expect
 
@@ -34,7 +46,9 @@ def graded(tmp_path_factory):
     folder = tmp_path_factory.mktemp("page")
     stray = inserted(notebook(q2=""), "### Question 1", text_cell("It is one half."))
     pasted = notebook(q2=rf"$\alpha$ ![](data:image/png;base64,{PNG})")
-    hand_in(folder, {"Anna.ipynb": notebook(q2=ACTIVE), "Benny.ipynb": pasted, "Cyril.ipynb": stray})
+    hand_in(
+        folder, {"Anna.ipynb": notebook(q2=ACTIVE), "Benny.ipynb": pasted, "Cyril.ipynb": stray}
+    )
     assert run(folder, *SOURCE) == 0
     return folder
 
@@ -109,7 +123,9 @@ def test_another_assignment_in_the_same_browser_is_kept_apart(folder, computer, 
     assert run(folder) == 1 and "holds marks for test" in capsys.readouterr().err
 
 
-def test_a_later_download_wins_whatever_it_is_called_and_can_move_to_another_computer(folder, computer):
+def test_a_later_download_wins_whatever_it_is_called_and_can_move_to_another_computer(
+    folder, computer
+):
     marker = Marker(computer(), folder, "Jo")
     marker.mark("Anna", 1, 2, comment="First thought")
     marker.mark("Benny", 1)

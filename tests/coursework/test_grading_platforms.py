@@ -79,7 +79,11 @@ def test_moodle_gets_its_worksheet_back_in_its_own_language(tmp_path, language, 
 @pytest.mark.parametrize(
     "files, roster, message",
     [
-        (CANVAS, canvas_gradebook(PEOPLE, "Quiz", 100), "out of 100, but the assignment is out of 8"),
+        (
+            CANVAS,
+            canvas_gradebook(PEOPLE, "Quiz", 100),
+            "out of 100, but the assignment is out of 8",
+        ),
         (CANVAS, canvas_gradebook(PEOPLE, "Test", 8), "--column"),
         (CANVAS, canvas_gradebook({7: "Wu, Di"}, "Quiz", 8), "not those who handed in"),
         (CANVAS, moodle_worksheet(PEOPLE, 8), "not those who handed in"),
@@ -93,7 +97,9 @@ def test_moodle_gets_its_worksheet_back_in_its_own_language(tmp_path, language, 
     ],
     ids=range(11),
 )
-def test_a_roster_that_does_not_fit_stops_the_run_and_is_not_kept(tmp_path, capsys, files, roster, message):
+def test_a_roster_that_does_not_fit_stops_the_run_and_is_not_kept(
+    tmp_path, capsys, files, roster, message
+):
     assert start(tmp_path, files, roster) == 1
     assert message in capsys.readouterr().err and not (tmp_path / "out").exists()
 
@@ -119,7 +125,10 @@ def test_the_gradebooks_column_is_chosen_only_when_it_is_clear(titles, wanted, f
 
 
 def test_totals_are_scaled_on_request(tmp_path):
-    assert start(tmp_path, CANVAS, canvas_gradebook(PEOPLE, "Test", 100), "--scale", "--column=Test") == 0
+    assert (
+        start(tmp_path, CANVAS, canvas_gradebook(PEOPLE, "Test", 100), "--scale", "--column=Test")
+        == 0
+    )
     enter(tmp_path, "silvaana_1001", q2=2)
     assert run(tmp_path) == 0 and uploaded(tmp_path)[0][-1][-1] == "87.5"
 
@@ -131,7 +140,9 @@ def test_a_stopped_run_leaves_nothing_to_upload_and_a_doubtful_mark_is_held_back
     assert run(tmp_path) == 0 and len(uploaded(tmp_path)[1]) == 2
     assert run(tmp_path, work="mistyped") == 1 and not list(tmp_path.glob("out/upload/*"))
     hand_in(tmp_path, {next(iter(MOODLE)): notebook(q2="Other words.")})
-    assert run(tmp_path) == 0 and [row[0] for row in uploaded(tmp_path)[0][1:]] == ["Participant 1002"]
+    assert run(tmp_path) == 0 and [row[0] for row in uploaded(tmp_path)[0][1:]] == [
+        "Participant 1002"
+    ]
     enter(tmp_path, "Silva, Ana_1001", q2="3!", adjustment="1!")
     assert run(tmp_path) == 0 and len(uploaded(tmp_path)[1]) == 1
     said = capsys.readouterr().out

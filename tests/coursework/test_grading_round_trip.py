@@ -55,7 +55,9 @@ def download(platform, changed):
         for i, (file, content) in enumerate(handed_in.items()):
             short, late = re.sub(r"\W", "", name.lower()), user in changed
             path = f"{short}_{'LATE_' * late}{user}_{late + 5}{user}{i}_{file}"
-            files[path if platform == "canvas" else f"{name}_{user}_assignsubmission_file/{file}"] = content
+            files[
+                path if platform == "canvas" else f"{name}_{user}_assignsubmission_file/{file}"
+            ] = content
     return zipped(files)
 
 

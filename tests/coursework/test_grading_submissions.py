@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from coursework import CourseworkError
 from coursework.authoring import source
-from coursework.grading import archives, hand_ins, spreadsheets, submissions
-from coursework.grading.records import identifier
+from coursework.grading import spreadsheets
+from coursework.grading.collecting import archives, hand_ins, submissions
+from coursework.grading.state.records import identifier
 from coursework.platforms import canvas
 
 OLD, NEW = notebook(q1=""), notebook()
@@ -41,7 +42,8 @@ def find(folder, work="in"):
         ("anon_Ab3dE_50_q.ipynb LATE_anon_ab3de_51_q.ipynb", "anon_Ab3dE anon_ab3de"),
         (
             "Ana_4711_assignsubmission_file/q.ipynb Ana_4711_assignsubmission_onlinetext/a.html "
-            "Ana_4712_assignsubmission_file_/q.ipynb Bo_Li_4713_assignsubmission_file_q_1_2_a.ipynb",
+            "Ana_4712_assignsubmission_file_/q.ipynb "
+            "Bo_Li_4713_assignsubmission_file_q_1_2_a.ipynb",
             "Ana_4711 Ana_4712 Bo_Li_4713",
         ),
         (
@@ -50,7 +52,8 @@ def find(folder, work="in"):
             "HW_1_77 HW_1_78",
         ),
         (
-            "export/submission_1/q.ipynb export/submission_2/q.ipynb export/submission_metadata.yml",
+            "export/submission_1/q.ipynb export/submission_2/q.ipynb "
+            "export/submission_metadata.yml",
             "submission_1 submission_2",
         ),
         ("all/wu_1001_50_q.ipynb all/li_1002_51_q.ipynb cy.ipynb roster.csv", "wu_1001 li_1002 cy"),
@@ -72,7 +75,9 @@ def test_each_student_is_found_once(tmp_path, names, students, work):
     st.integers(1, 10**9),
     st.from_regex(r"[a-z0-9_ ]{1,9}\.ipynb", fullmatch=True),
 )
-def test_a_canvas_name_is_read_and_is_written_back_as_canvas_reads_it(name, late, user, number, file):
+def test_a_canvas_name_is_read_and_is_written_back_as_canvas_reads_it(
+    name, late, user, number, file
+):
     origin = canvas.origin(f"{name}_{'LATE_' * late}{user}_{number}_{file}", {f"canvas {user}"})
     assert (origin.user, origin.number, origin.late) == (str(user), str(number), late)
     numbers = [part for part in canvas.feedback_name(origin).split("_") if part.isdigit()]
@@ -80,7 +85,11 @@ def test_a_canvas_name_is_read_and_is_written_back_as_canvas_reads_it(name, late
 
 
 def test_a_pdf_beside_the_notebook_and_a_zipped_homework_folder_are_graded(tmp_path):
-    folder = {"quiz/quiz.ipynb": NEW, "quiz/tests/q1.py": "", "quiz/.ipynb_checkpoints/a.ipynb": OLD}
+    folder = {
+        "quiz/quiz.ipynb": NEW,
+        "quiz/tests/q1.py": "",
+        "quiz/.ipynb_checkpoints/a.ipynb": OLD,
+    }
     files = {"ana/quiz.ipynb": NEW, "ana/quiz.ipynb - Colab.pdf": "%PDF", "ben.zip": zipped(folder)}
     hand_in(tmp_path, files | {"cy/quiz.zip": zipped(folder), "di.ipynb.txt": NEW})
     assert run(tmp_path, *SOURCE) == 0
@@ -99,7 +108,9 @@ def test_a_pdf_beside_the_notebook_and_a_zipped_homework_folder_are_graded(tmp_p
     ],
 )
 @pytest.mark.parametrize("packed", [False, True])
-def test_a_second_download_over_the_first_is_a_resubmission(tmp_path, capsys, first, second, packed):
+def test_a_second_download_over_the_first_is_a_resubmission(
+    tmp_path, capsys, first, second, packed
+):
     for i, files in enumerate([{first: OLD}, {second: NEW}, {}]):
         classmate = {"li_1002_98_quiz.ipynb": NEW}
         hand_in(tmp_path, {f"{i}.zip": zipped(files | classmate)} if packed else files | classmate)

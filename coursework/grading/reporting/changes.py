@@ -3,10 +3,10 @@
 from collections import defaultdict
 from typing import Any
 
-from coursework.grading.entries import ADJUSTMENT, FINAL
-from coursework.grading.folder import Folder
-from coursework.grading.gradebook import Result
-from coursework.grading.records import WAITING
+from coursework.grading.marks.entries import ADJUSTMENT, FINAL
+from coursework.grading.marks.totals import Result
+from coursework.grading.state.folder import Folder
+from coursework.grading.state.records import WAITING
 
 _CAUSES = {
     "hand-in": "the hand-in changed",

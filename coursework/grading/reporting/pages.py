@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup
 
-from coursework.grading.markup import Renderer
+from coursework.grading.reading.markup import Renderer
 
 TEMPLATES = Path(__file__).parent / "templates"
 

@@ -7,8 +7,10 @@ from coursework import CourseworkError
 from coursework.authoring import source
 from coursework.authoring.data import Files, data_files
 from coursework.authoring.source import Assignment
-from coursework.grading import answers, migration, storage
-from coursework.grading.folder import Folder
+from coursework.grading import storage
+from coursework.grading.reading import answers
+from coursework.grading.state import migration
+from coursework.grading.state.folder import Folder
 
 PUBLIC = "public"
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from coursework.grading import migration
-from coursework.grading.records import NOTHING, Record, identifier
-from coursework.grading.submissions import Submission
+from coursework.grading.collecting.submissions import Submission
+from coursework.grading.state import migration
+from coursework.grading.state.records import NOTHING, Record, identifier
 from coursework.platforms import Roster, canvas
 
 

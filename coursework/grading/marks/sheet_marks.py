@@ -10,9 +10,9 @@ from openpyxl.utils import get_column_letter
 from coursework import CourseworkError
 from coursework.authoring.source import Assignment
 from coursework.grading import spreadsheets
-from coursework.grading.entries import ADJUSTMENT, FINAL, GENERAL, Entry
-from coursework.grading.folder import Folder
-from coursework.grading.records import Record
+from coursework.grading.marks.entries import ADJUSTMENT, FINAL, GENERAL, Entry
+from coursework.grading.state.folder import Folder
+from coursework.grading.state.records import Record
 from coursework.platforms import Rows
 
 OWN_FILES = "marks.xlsx", "marks.csv"

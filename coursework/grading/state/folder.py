@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from coursework import CourseworkError
-from coursework.grading import migration, records, storage
-from coursework.grading.ledger import Ledger
-from coursework.grading.records import Record
+from coursework.grading import storage
+from coursework.grading.state import migration, records
+from coursework.grading.state.ledger import Ledger
+from coursework.grading.state.records import Record
 
 FORMAT = 2  # a folder with records and no settings has format 1
 

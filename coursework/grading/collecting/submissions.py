@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from coursework import CourseworkError, Ungradable
-from coursework.grading import archives
-from coursework.grading.archives import File
+from coursework.grading.collecting import archives
+from coursework.grading.collecting.archives import File
 from coursework.platforms import Origin, Roster, canvas, moodle
 
 _BLACKBOARD = re.compile(r"(.+?)_attempt_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)")

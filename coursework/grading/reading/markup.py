@@ -11,9 +11,9 @@ from urllib.parse import unquote
 import nh3
 from markdown_it import MarkdownIt
 
-from coursework.grading import formulas
-from coursework.grading.formulas import Formula
-from coursework.grading.macros import Macros
+from coursework.grading.reading import formulas
+from coursework.grading.reading.formulas import Formula
+from coursework.grading.reading.macros import Macros
 
 PICTURE_TYPES = {"png": "png", "jpg": "jpeg", "jpeg": "jpeg", "gif": "gif", "webp": "webp"}
 PICTURE_TYPES |= {"bmp": "bmp", "svg": "svg+xml"}
@@ -74,7 +74,8 @@ class Renderer:
         self.missing: list[str] = []
 
     def markdown(self, text: str, attachments: Mapping[str, str] | None = None) -> str:
-        pictures, held, pieces = dict(attachments or {}), {}, []
+        pictures, pieces = dict(attachments or {}), []
+        held: dict[str, Formula] = {}
         for piece in formulas.split(without_pasted(text, pictures)):
             if isinstance(piece, Formula):
                 held[name := f"{_SECRET}{len(held)}@"] = piece

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from coursework.grading import storage
-from coursework.grading.answers import Work
-from coursework.grading.blocks import Block
+from coursework.grading.reading.answers import Work
+from coursework.grading.reading.blocks import Block
 from coursework.platforms import Origin
 
 GRADED, WAITING, FAILED = "graded", "not graded yet", "grader failed"

@@ -7,10 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from coursework.authoring.source import Assignment
-from coursework.grading import feedback, gradebook, rosters, spreadsheets, storage
-from coursework.grading.folder import Folder
-from coursework.grading.gradebook import Result
-from coursework.grading.records import GRADED, NOTHING
+from coursework.grading import spreadsheets, storage
+from coursework.grading.collecting import rosters
+from coursework.grading.marks import totals
+from coursework.grading.marks.totals import Result
+from coursework.grading.reporting import feedback
+from coursework.grading.state.folder import Folder
+from coursework.grading.state.records import GRADED, NOTHING
 from coursework.platforms import Member, Roster, canvas, moodle
 
 
@@ -28,7 +31,7 @@ def withdraw(folder: Folder) -> None:
 
 
 def write(results: list[Result], roster: Roster, assignment: Assignment, folder: Folder) -> None:
-    points = gradebook.points(assignment)
+    points = totals.points(assignment)
     factor = rosters.scale(roster, points, folder.settings.scale)
     rows, left_out = {}, defaultdict(list)
     files: dict[str, bytes] = {}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from coursework.grading import storage
-from coursework.grading.records import Record
+from coursework.grading.state.records import Record
 
 
 @dataclass

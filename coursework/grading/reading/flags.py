@@ -6,8 +6,8 @@ import re
 
 from coursework.authoring import source
 from coursework.authoring.source import Assignment, Question
-from coursework.grading.answers import Work
-from coursework.grading.blocks import CUT
+from coursework.grading.reading.answers import Work
+from coursework.grading.reading.blocks import CUT
 
 _LIBRARIES = r"\b(scipy|sklearn|softmax_lib|statsmodels|torch|jax|tensorflow|keras|autograd)\b"
 _LEAST_NODES = 40  # below this, honest students write the same function as the solution

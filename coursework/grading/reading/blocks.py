@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from coursework.grading import markup
-from coursework.grading.markup import Renderer
+from coursework.grading.reading import markup
+from coursework.grading.reading.markup import Renderer
 
 MAX_CHARACTERS = 50_000
 MAX_OUTPUT = 5000

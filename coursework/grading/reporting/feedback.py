@@ -8,11 +8,13 @@ import nbformat
 from nbformat.v4 import new_markdown_cell, new_notebook
 
 from coursework.authoring.source import Assignment, Question
-from coursework.grading import formulas, gradebook, markup, mathml, pages
-from coursework.grading.blocks import Block
-from coursework.grading.entries import ADJUSTMENT, FINAL, GENERAL, rubric
-from coursework.grading.gradebook import Result
-from coursework.grading.records import FAILED, GRADED
+from coursework.grading.marks import totals
+from coursework.grading.marks.entries import ADJUSTMENT, FINAL, GENERAL, rubric
+from coursework.grading.marks.totals import Result
+from coursework.grading.reading import formulas, markup
+from coursework.grading.reading.blocks import Block
+from coursework.grading.reporting import mathml, pages
+from coursework.grading.state.records import FAILED, GRADED
 
 
 @dataclass
@@ -56,7 +58,7 @@ def _summary(result: Result, assignment: Assignment) -> list[str]:
         advice = " That is not a zero. Please speak to your instructor." * (total is None)
         notes.append(f"There is no automatic score ({record.status}){reason}.{advice}")
     if total is not None:
-        notes.append(f"Total: {total:g} of {gradebook.points(assignment):g}.")
+        notes.append(f"Total: {total:g} of {totals.points(assignment):g}.")
     elif record.status == GRADED:
         notes.append("The written answers have not all been marked yet.")
     if auto is not None:

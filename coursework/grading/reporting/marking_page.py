@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from coursework.authoring.source import Assignment
-from coursework.grading import page_marks, pages, storage
-from coursework.grading.blocks import Block
-from coursework.grading.entries import Entry, rubric
-from coursework.grading.folder import Folder
-from coursework.grading.gradebook import Result
-from coursework.grading.records import NOTHING
+from coursework.grading import storage
+from coursework.grading.marks import page_marks
+from coursework.grading.marks.entries import Entry, rubric
+from coursework.grading.marks.totals import Result
+from coursework.grading.reading.blocks import Block
+from coursework.grading.reporting import pages
+from coursework.grading.state.folder import Folder
+from coursework.grading.state.records import NOTHING
 
 MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 

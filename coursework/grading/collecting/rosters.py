@@ -6,9 +6,9 @@ from pathlib import Path
 
 from coursework import CourseworkError
 from coursework.grading import spreadsheets, storage
-from coursework.grading.folder import Folder
-from coursework.grading.records import Record
-from coursework.grading.submissions import Submission
+from coursework.grading.collecting.submissions import Submission
+from coursework.grading.state.folder import Folder
+from coursework.grading.state.records import Record
 from coursework.platforms import Origin, Roster, Rows, canvas, moodle
 
 

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 from latex2mathml.converter import convert_to_element
 
-from coursework.grading.markup import FORMULA
+from coursework.grading.reading.markup import FORMULA
 
 # The converter lacks these, and they differ from what replaces them only in spacing or numbering.
 _REWRITES = {

@@ -8,8 +8,8 @@ from typing import Any
 from coursework import CourseworkError
 from coursework.authoring.source import Assignment, Question
 from coursework.grading import spreadsheets
-from coursework.grading.entries import Entry, rubric
-from coursework.grading.folder import Folder
+from coursework.grading.marks.entries import Entry, rubric
+from coursework.grading.state.folder import Folder
 
 FORMAT = 1
 

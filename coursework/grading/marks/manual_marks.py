@@ -6,10 +6,11 @@ from pathlib import Path
 
 from coursework import CourseworkError
 from coursework.authoring.source import Assignment
-from coursework.grading import page_marks, rosters, sheet_marks
-from coursework.grading.entries import Entry
-from coursework.grading.folder import Folder
-from coursework.grading.records import Record
+from coursework.grading.collecting import rosters
+from coursework.grading.marks import page_marks, sheet_marks
+from coursework.grading.marks.entries import Entry
+from coursework.grading.state.folder import Folder
+from coursework.grading.state.records import Record
 
 _OURS = {"records", "handins", "backups", "feedback", "upload"}
 _OURS |= {"grades.csv", "settings.json", "written.html", "log.txt"}

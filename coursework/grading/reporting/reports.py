@@ -6,19 +6,13 @@ from pathlib import Path
 
 from coursework import CourseworkError
 from coursework.authoring.source import Assignment
-from coursework.grading import (
-    answers,
-    changes,
-    feedback,
-    gradebook,
-    manual_marks,
-    marking_page,
-    marks_workbook,
-    storage,
-)
-from coursework.grading.folder import Folder
-from coursework.grading.gradebook import Result
-from coursework.grading.records import GRADED, NOTHING
+from coursework.grading import storage
+from coursework.grading.marks import manual_marks, marks_workbook, totals
+from coursework.grading.marks.totals import Result
+from coursework.grading.reading import answers
+from coursework.grading.reporting import changes, feedback, gradebook, marking_page
+from coursework.grading.state.folder import Folder
+from coursework.grading.state.records import GRADED, NOTHING
 
 
 def write(folder: Folder, assignment: Assignment, source: str, submissions: Path) -> list[Result]:
@@ -31,9 +25,9 @@ def write(folder: Folder, assignment: Assignment, source: str, submissions: Path
     try:
         gradebook.require_unedited(out)
         marks = manual_marks.read(folder, assignment, submissions)
-        results = [gradebook.result(r, marks[r.id], assignment, source) for r in records]
+        results = [totals.result(r, marks[r.id], assignment, source) for r in records]
         for result in results:
-            gradebook.require_sense(result, assignment, folder.ledger)
+            totals.require_sense(result, assignment, folder.ledger)
     except CourseworkError as error:
         advice = "Mend it and run this again. Scores are saved, but the reports were not updated."
         raise CourseworkError(f"{error}\n{advice}") from None

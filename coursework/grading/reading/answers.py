@@ -9,9 +9,10 @@ from typing import Any
 
 from coursework.authoring import handout
 from coursework.authoring.source import Assignment, Question
-from coursework.grading import blocks, markup, storage
-from coursework.grading.blocks import Block
-from coursework.grading.hand_ins import HandIn
+from coursework.grading import storage
+from coursework.grading.collecting.hand_ins import HandIn
+from coursework.grading.reading import blocks, markup
+from coursework.grading.reading.blocks import Block
 
 #: Digests of the paragraphs and code cells that earlier editions of the book's handouts had.
 EARLIER = set((Path(__file__).parent / "earlier_handouts.txt").read_text("utf-8").split())

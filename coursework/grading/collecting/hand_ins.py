@@ -8,8 +8,9 @@ from typing import Any
 
 from coursework import Ungradable
 from coursework.authoring.source import Assignment
-from coursework.grading import archives, storage
-from coursework.grading.archives import MB, File
+from coursework.grading import storage
+from coursework.grading.collecting import archives
+from coursework.grading.collecting.archives import MB, File
 
 MAX_HAND_IN_MB = 200
 MAX_FILES = 500

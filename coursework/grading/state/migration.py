@@ -10,10 +10,12 @@ from typing import Any
 from coursework import CourseworkError
 from coursework.authoring import handout
 from coursework.authoring.source import Assignment, Question
-from coursework.grading import blocks, markup, records, storage
-from coursework.grading.hand_ins import Cells
-from coursework.grading.ledger import Ledger
-from coursework.grading.records import Record
+from coursework.grading import storage
+from coursework.grading.collecting.hand_ins import Cells
+from coursework.grading.reading import blocks, markup
+from coursework.grading.state import records
+from coursework.grading.state.ledger import Ledger
+from coursework.grading.state.records import Record
 from coursework.platforms import canvas, moodle
 
 ASK = (

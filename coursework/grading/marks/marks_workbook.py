@@ -8,8 +8,9 @@ import openpyxl
 from openpyxl.styles import Alignment, Font
 
 from coursework.authoring.source import Assignment
-from coursework.grading import sheet_marks, spreadsheets, storage
-from coursework.grading.entries import ADJUSTMENT, FINAL, GENERAL
+from coursework.grading import spreadsheets, storage
+from coursework.grading.marks import sheet_marks
+from coursework.grading.marks.entries import ADJUSTMENT, FINAL, GENERAL
 
 
 def add_rows(out: Path, assignment: Assignment, students: dict[str, str]) -> None:

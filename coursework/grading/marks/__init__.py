@@ -1,0 +1,1 @@
+"""What the markers entered, merged with the scores into totals."""

@@ -1,0 +1,1 @@
+"""What a notebook says: its answers, rendered as Jupyter renders them."""

@@ -1,0 +1,1 @@
+"""What the grading folder remembers from one run to the next."""
