@@ -67,6 +67,7 @@ def fit_temperature(z: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None 
     if behind == 0:
         raise ValueError("every prediction is right, so a lower temperature is always better")
 
+    @np.errstate(over="ignore")  # a class may be masked by the most negative float
     def slope(sharpness: float) -> float:
         """The derivative of J as the scores are scaled up. It falls, since J is concave."""
         scaled = np.where(masked, -np.inf, sharpness * gaps / behind)

@@ -124,21 +124,26 @@ class Effects:
     """The averages, worked out when first wanted. The examples are then let go."""
 
     def __init__(self, fitted: Fitted, moves: Moves) -> None:
-        self._state: Any = fitted, moves
+        self._waiting: tuple[Fitted, Moves] | None = fitted, moves
+        self._found: Averages | str
 
     def averages(self) -> Averages:
         """The averages, or a ValueError that says why there are none."""
-        state = self.__getstate__()["_state"]
-        if isinstance(state, str):
-            raise ValueError(state)
-        return state
+        self._work_out()
+        if isinstance(self._found, str):
+            raise ValueError(self._found)
+        return self._found
+
+    def _work_out(self) -> None:
+        if self._waiting:
+            fitted, moves = self._waiting
+            try:
+                self._found = averages(fitted, moves())
+            except ValueError as error:
+                self._found = f"the marginal effects cannot be worked out: {error}"
+            self._waiting = None
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds the averages and not the examples, which may be large and private."""
-        if not isinstance(self._state, Averages | str):
-            fitted, moves = self._state
-            try:
-                self._state = averages(fitted, moves())
-            except ValueError as error:
-                self._state = f"the marginal effects cannot be worked out: {error}"
+        self._work_out()
         return vars(self)

@@ -3,6 +3,9 @@
 Floating-point input keeps its type, and integers give float64. A score of ``-inf`` rules a class
 out, a single ``+inf`` makes its class certain, and a NaN spoils only its own row. The line with
 an ``@`` above each function sees to all that, so that its body can be the formula.
+
+By default the K scores of one example lie along the last axis. ``keepdims=True`` leaves a row's
+maximum or sum as a column, so that NumPy applies it to every entry of that row.
 """
 
 import numpy as np
@@ -35,6 +38,7 @@ def softmax(z: Array, axis: Axis = -1) -> Array:
     >>> softmax([2, 1, 0]).round(3)
     array([0.665, 0.245, 0.09 ])
     """
+    # Subtracting a row's largest score changes no probability, and keeps exp from overflowing.
     powers = np.exp(z - z.max(axis, keepdims=True))
     powers /= powers.sum(axis, keepdims=True)
     return powers
@@ -51,7 +55,7 @@ def log_softmax(z: Array, axis: Axis = -1) -> Array:
     array([    0., -1000.])
     """
     gaps = z - z.max(axis, keepdims=True)
-    return gaps - np.log1p(_sum_of_others(np.exp(gaps), axis))
+    return gaps - _log_of_sum(np.exp(gaps), axis)
 
 
 @along_an_axis(one_value_per_row=True)
@@ -64,11 +68,15 @@ def logsumexp(z: Array, axis: Axis = -1) -> Array:
     1000.693
     """
     top = z.max(axis, keepdims=True)
-    return np.squeeze(top + np.log1p(_sum_of_others(np.exp(z - top), axis)), axis)[()]
+    return top.squeeze(axis) + _log_of_sum(np.exp(z - top), axis).squeeze(axis)
 
 
-def _sum_of_others(powers: Array, axis: Axis) -> Array:
-    """sum(powers) - 1, where the largest power is 1. Adding that 1 would round small ones away."""
-    largest = powers == 1
-    ties = largest.sum(axis, keepdims=True) - 1
-    return (powers - largest).sum(axis, keepdims=True) + ties.astype(powers.dtype)
+def _log_of_sum(powers: Array, axis: Axis) -> Array:
+    """ln(sum(powers)) for rows whose largest entry is 1.
+
+    Adding tiny powers to that 1 would round them away. So we add up the others, and use
+    log1p(others), which is ln(1 + others) without the addition.
+    """
+    ones = (powers == 1).astype(powers.dtype)  # there are several if the largest scores tie
+    others = (powers - ones).sum(axis, keepdims=True) + (ones.sum(axis, keepdims=True) - 1)
+    return np.log1p(others)

@@ -1,7 +1,8 @@
 """The maximum-likelihood fit against a reference class, and how uncertain it is.
 
-Read ``estimate`` first. It fits, inverts the information and, for robust errors, wraps that inverse
-round the scatter of the gradient. Derived in :ref:`sec-standard-errors`.
+``estimate`` holds the mathematics: fit, then invert the information. ``Inference`` turns the
+covariance into standard errors, and ``tables.Wald`` turns those into tests and intervals.
+Derived in :ref:`sec-standard-errors`.
 """
 
 from collections.abc import Sequence
@@ -10,7 +11,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 
 from softmax_lib._checks.arrays import Array
 from softmax_lib._checks.frames import Examples
@@ -18,10 +18,11 @@ from softmax_lib._design import requirements
 from softmax_lib._design.columns import Columns, Design
 from softmax_lib._design.moves import Moves
 from softmax_lib._design.sampling import Sampling, Summary, checked_sample
-from softmax_lib._matrices import Matrix, dense, row_blocks
+from softmax_lib._matrices import Matrix
 from softmax_lib._solver import MAX_PARAMETERS
 from softmax_lib.effects import Effects, Fitted
 from softmax_lib.functions import softmax
+from softmax_lib.likelihood import one_hot
 from softmax_lib.separation import fit_or_refuse
 from softmax_lib.tables import Table, Wald
 
@@ -61,36 +62,43 @@ def infer(
     """
     data, sampling = checked_sample(X, y, errors, sample_weight, sampling_weight, clusters)
     design = Columns(data, feature_names)
-    return estimate(data, sampling, reference, design, design.moves(data.X))
+    return estimate(data, sampling, reference, design, design.moves(data.X, X))
 
 
 def estimate(
     data: Examples, sampling: Sampling, reference: Any, design: Design, moves: Moves
 ) -> "Inference":
-    """The fit to checked data, and its covariance. ``moves`` are kept for the marginal effects."""
+    """The fit to checked data, and its covariance.
+
+    ``design`` names the columns of X, and ``moves`` says how a marginal effect would change them.
+    """
     labels = data.classes.tolist()
     K, base = len(labels), requirements.place_of(reference, labels)
-    free = np.arange(K) != base
+    free = np.arange(K) != base  # the classes that have coefficients; the reference's stay at zero
     requirements.few_enough((K - 1) * len(design.terms), MAX_PARAMETERS)
 
     fit = fit_or_refuse(data, 0, full_precision=True)
     requirements.independent_columns(fit.dependencies(), design.terms, data.intercept)
-    # Work with the solver's features, [1, X] @ basis, on which an inverse loses no digits.
+    # Columns such as a year and its square are so alike that inverting would lose most digits.
+    # So we use features = [1, X] @ basis, the same model in better columns, and change back below.
     features, basis, P = fit.features, fit.basis, fit.probabilities()
     requirements.enough_clusters(features, P, sampling)
 
-    inverse = np.linalg.inv(fit.information(base))
-    if sampling.robust:
-        residuals = (data.y[:, None] == np.arange(K)) - P
-        covariance = inverse @ gradient_scatter(features, residuals[:, free], sampling) @ inverse
-    else:
-        covariance = inverse
+    information = fit.information(base)  # minus the Hessian of J, for the free classes
+    covariance = np.linalg.inv(information)
+    if sampling.summary.robust:  # measure the gradient's covariance, and do not assume it
+        residuals = one_hot(data.y, K) - P
+        scatter = gradient_scatter(features, residuals[:, free], sampling)
+        covariance = covariance @ scatter @ covariance
 
+    # The coefficients for X are B times those for the features, so their covariance is B V B'.
+    B = np.kron(np.eye(K - 1), basis)
+    for_X = B @ covariance @ B.T
     counts = np.bincount(data.y, data.weights)
     fitted = Fitted(features, basis, fit.theta, P, data.weights, covariance, free)
     return Inference(
         coef=fit.theta[free] - fit.theta[base],
-        covariance=_for_the_columns_of_X(covariance, basis),
+        covariance=(for_X + for_X.T) / 2,  # symmetric in spite of round-off
         log_likelihood=float(fit.log_likelihood()),
         null_log_likelihood=float(counts @ np.log(counts / counts.sum())),
         n_observations=sampling.summary.n_observations,
@@ -110,23 +118,9 @@ def gradient_scatter(features: Matrix, residuals: Array, sampling: Sampling) -> 
     The gradient is a sum of independent parts g, one for each cluster or else for each row. At the
     maximum their mean is zero, so G of them give the estimate G / (G - 1) times the sum of g g'.
     """
-    G, members = sampling.independent_parts()
-    by_class = [members @ sparse.diags_array(column) for column in residuals.T]
-    size = len(by_class) * features.shape[1]
-    features = features if sparse.issparse(features) else np.ascontiguousarray(features)
-    scatter = np.zeros((size, size))
-    for parts in row_blocks(members.shape[0], size, entries=1 << 22):
-        g = np.hstack([dense(weighted[parts] @ features) for weighted in by_class])
-        scatter += g.T @ g
-    return G / (G - 1) * scatter
-
-
-def _for_the_columns_of_X(covariance: Array, basis: Array) -> Array:
-    """Each class's coefficients are multiplied by basis, so each block V becomes basis V basis'."""
-    n, rows = len(basis), len(covariance) // len(basis)
-    blocks = covariance.reshape(rows, n, rows, n).swapaxes(1, 2)
-    mapped = (basis @ blocks @ basis.T).swapaxes(1, 2).reshape(covariance.shape)
-    return (mapped + mapped.T) / 2
+    G = sampling.summary.n_clusters or sampling.summary.n_observations
+    blocks = sampling.gradient_parts(features, residuals)  # each row of a block is one g
+    return G / (G - 1) * np.asarray(sum(g.T @ g for g in blocks))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -157,7 +151,7 @@ class Inference:
 
     @property
     def se(self) -> Array:
-        """The standard errors, shaped like ``coef``."""
+        """The standard errors, shaped like ``coef``: the roots of the covariance's diagonal."""
         return np.sqrt(np.abs(self.covariance.diagonal())).reshape(self.coef.shape)
 
     @property
@@ -207,7 +201,8 @@ class Inference:
         else:
             fit = f"pseudo-likelihood {self.log_likelihood:.3f}"
         notes = [*self._sample.notes(f", log-{fit}"), *self._design.notes]
-        title, columns = self._design.title(self.reference), self._wald.columns("coef", level)
+        title = f"Log-odds against {self._design.outcome} {self.reference}"
+        columns = self._wald.columns("coef", level)
         return Table(title, self.classes, self.terms, columns, "\n".join(notes))
 
     def marginal_effects(self, level: float = 0.95) -> Table:

@@ -1,10 +1,8 @@
 """The mathematics pairs rows and columns by position. Refuse pandas labels that say otherwise."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import pairwise
 from typing import Any
-
-import numpy as np
 
 from softmax_lib._checks.arrays import listed
 
@@ -25,13 +23,14 @@ def only_positions(names: Sequence[Any], others: Sequence[Any]) -> bool:
 
 
 def require_aligned(**arguments: Any) -> None:
-    """Refuse pandas arguments whose row labels disagree. The keywords name them in the message.
+    """Refuse pandas arguments whose row labels differ. The keywords name them in the message.
 
-    Arguments of different lengths are left to the check of their shapes.
+    An index of 0, 1, 2, ... is no exception, since it may be the rows' first order. Arguments of
+    different lengths are left to the check of their shapes.
     """
     labelled = [(name, v.index) for name, v in arguments.items() if hasattr(v, "iloc")]
-    for (first, a), (second, b) in combinations(labelled, 2):
-        if len(a) != len(b) or a.equals(b) or _counts_rows(a, b) or _counts_rows(b, a):
+    for (first, a), (second, b) in pairwise(labelled):
+        if len(a) != len(b) or a.equals(b):
             continue
         for row, (one, other) in enumerate(zip(a, b, strict=True)):
             if len({one, other}) == 2:  # unlike !=, this has an answer for a missing label
@@ -39,28 +38,11 @@ def require_aligned(**arguments: Any) -> None:
                 raise ValueError(
                     f"{first} and {second} have "
                     f"{same if set(a) == set(b) else 'different row labels'}: row {row} is "
-                    f"{one!r} in {first} but {other!r} in {second}. To pair the rows by label, "
-                    f"pass {second}.loc[{first}.index]. If they are already in the same order, "
-                    f"pass {second}.to_numpy()"
+                    f"{one!r} in {first} but {other!r} in {second}. If the rows are already in the "
+                    "same order, and one side was only numbered afresh by pandas.DataFrame(array) "
+                    f"or reset_index, pass {second}.to_numpy(). To pair them by label, pass "
+                    f"{second}.loc[{first}.index]"
                 )
-
-
-def _counts_rows(a: Any, b: Any) -> bool:
-    """Whether the index a merely numbers the rows that b names, so that only positions can count.
-
-    A frame built from an array is numbered 0, 1, 2, ..., and a later split keeps some of those
-    numbers. If b holds the very same labels, a may just as well be the rows' original order.
-    """
-    if a.dtype.kind not in "iu" or not a.is_unique or a.isin(b).all():
-        return False
-    order = a.argsort()
-    if b.dtype.kind not in "iu" or not b[order].is_monotonic_increasing:
-        return bool(a.is_monotonic_increasing)  # unrelated labels; a fold keeps numbers in order
-    # Related labels. If rows were dropped and the rest renumbered, b draws ever further ahead.
-    # If each side lost rows of its own, b gains and falls back.
-    ahead = np.asarray(b[order], float) - np.asarray(a[order], float)
-    renumbered = 0 <= ahead[0] < ahead[-1] and (np.diff(ahead) >= 0).all()
-    return bool(renumbered or np.array_equal(a, np.arange(len(a))))
 
 
 def require_same_columns(

@@ -102,13 +102,13 @@ def weights(values: ArrayLike | None, m: int, name: str = "sample_weight") -> Ar
     """One weight for each of m rows, finite and not negative. None stands for ones."""
     if values is None:
         return np.ones(m)
-    if np.isscalar(values) or (shape := (array := amounts(values, name)).shape) == ():
+    if np.isscalar(values) or (array := amounts(values, name)).ndim == 0:
         raise ValueError(
             f"{name} is the single value {values!r}, but it must hold one weight for each of the "
             f"{m} examples. If it was meant for another argument, give that argument's name"
         )
-    if shape != (m,):
-        raise ValueError(f"{name} has shape {shape}, but there are {m} examples")
+    if array.shape != (m,):
+        raise ValueError(f"{name} has shape {array.shape}, but there are {m} examples")
     return array.astype(float, copy=False)
 
 

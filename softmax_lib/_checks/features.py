@@ -33,7 +33,8 @@ def require_rows(shape: tuple[int, ...]) -> None:
     if len(shape) != 2:
         raise ValueError(
             f"X must have one row per example and one column per feature, but its shape is "
-            f"{shape}. A single feature is X.reshape(-1, 1), and a single example is [X]"
+            f"{shape}. A single feature is X.reshape(-1, 1), or X.to_frame() for a Series, and a "
+            "single example is [X]"
         )
     if shape[0] == 0:
         raise ValueError(f"X has no rows: its shape is {shape}")
@@ -55,7 +56,7 @@ def refuse_entry(value: float, row: int, column: int, names: Sequence[Any] | Non
 
 def require_no_categories(X: Any) -> None:
     """Refuse to give one slope to three or more categories. For two, one slope is all there is."""
-    for name, dtype in X.dtypes.items() if _is_pandas_frame(X) else ():
+    for name, dtype in X.dtypes.items() if is_pandas_frame(X) else ():
         if len(levels := getattr(dtype, "categories", ())) > 2:
             raise ValueError(
                 f"column {name!r} of X holds the categories {listed(list(levels))}, and one "
@@ -64,13 +65,14 @@ def require_no_categories(X: Any) -> None:
             )
 
 
-def _is_pandas_frame(X: Any) -> bool:
+def is_pandas_frame(X: Any) -> bool:
+    """Whether X is one, without importing pandas."""
     return hasattr(X, "iloc") and X.ndim == 2
 
 
 def _numbers(X: Any) -> Array:
     advice = ": convert it to numbers, or one-hot encode it if it is categorical"
-    if not _is_pandas_frame(X):
+    if not is_pandas_frame(X):
         return arrays.real_array(X, "X", advice)
     dtypes = X.dtypes.tolist()
     plain = [isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes]

@@ -32,45 +32,32 @@ class Examples:
         return int(column) if self.names is None else self.names[column]
 
 
-def from_table(
-    X: Any,
-    y: Any,
-    sample_weight: ArrayLike | None,
-    intercept: bool,
-    *,
-    weight_name: str = "sample_weight",
-    category_order: bool = False,
-) -> Examples:
+def from_table(X: Any, y: Any, sample_weight: ArrayLike | None, intercept: bool) -> Examples:
     """Examples of two or more classes, from any table and any labels.
 
-    A row of weight zero is as if absent. The classes are sorted, unless `category_order` asks for
-    the order of a categorical y.
+    A row of weight zero is as if absent. The classes are sorted, or in a categorical y's order.
     """
-    data, _ = examples_and_classes(X, y, sample_weight, intercept, weight_name)
+    data, _ = examples_and_classes(X, y, sample_weight, intercept)
     _require_two(data.classes, " among the rows of positive weight")
     categories = getattr(getattr(y, "dtype", None), "categories", None)
-    if not category_order or categories is None:
+    if categories is None:
         return data
     order = categories.get_indexer(data.classes).argsort()
     return replace(data, y=order.argsort()[data.y], classes=data.classes[order])
 
 
 def examples_and_classes(
-    X: Any,
-    y: Any,
-    sample_weight: ArrayLike | None,
-    intercept: bool,
-    weight_name: str = "sample_weight",
+    X: Any, y: Any, sample_weight: ArrayLike | None, intercept: bool
 ) -> tuple[Examples, Array]:
     """The rows of positive weight, which may be of one class, and the classes of all the rows."""
-    require_aligned(X=X, y=y, **{weight_name: sample_weight})
+    require_aligned(X=X, y=y, sample_weight=sample_weight)
     features.require_no_categories(X)
     matrix = feature_matrix(X)
-    _require_visible_differences(X, matrix)
+    require_visible_differences(X, matrix)
     classes, indices = labels.encoded(labels.label_vector(y, matrix.shape[0]))
     _require_two(classes)
-    weights, present = arrays.weights(sample_weight, len(indices), weight_name), classes
-    arrays.require_some(weights, weight_name)
+    weights, present = arrays.weights(sample_weight, len(indices)), classes
+    arrays.require_some(weights, "sample_weight")
     if not weights.all():
         rows = np.flatnonzero(weights)
         used, indices = np.unique(indices[rows], return_inverse=True)
@@ -88,7 +75,7 @@ def from_arrays(
     _, matrix, Y = labels.checked(None, X, y, sample_weight, n_classes, at_least=np.float64)
     if matrix.shape[1] == 0:
         raise ValueError("X has no columns. For the intercepts alone, give it a column of ones")
-    _require_visible_differences(X, matrix)
+    require_visible_differences(X, matrix)
     arrays.require_some(Y, "label or weight")
     rows, indices = np.nonzero(Y)
     if not np.array_equal(rows, np.arange(len(Y))):
@@ -118,7 +105,7 @@ def feature_matrix(X: Any) -> Matrix:
 
 def _is_sparse_frame(X: Any) -> bool:
     """Whether X is a pandas frame that stores only the entries that are not zero."""
-    if not hasattr(X, "iloc") or X.ndim != 2 or X.empty:
+    if not features.is_pandas_frame(X) or X.empty:
         return False
     return all(hasattr(dtype, "fill_value") and not dtype.fill_value for dtype in X.dtypes)
 
@@ -144,7 +131,7 @@ def _require_two(classes: Array, among: str = "") -> None:
         )
 
 
-def _require_visible_differences(given: Any, X: Matrix) -> None:
+def require_visible_differences(given: Any, X: Matrix) -> None:
     """Refuse a column of integers so large, and so alike, that float64 blurs them together."""
     is_frame, names = hasattr(given, "iloc"), column_names(given)
     dtypes = given.dtypes if is_frame else [getattr(given, "dtype", None)]

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from scipy import sparse
 
-from softmax_lib._checks import frames
+from softmax_lib._checks import features, frames
 from softmax_lib._checks.arrays import Array
 from softmax_lib._checks.frames import Examples
 from softmax_lib._design.moves import SLOPE, SWITCH, Changes, Move, Moves, Slope
@@ -19,12 +19,10 @@ class Design(Protocol):
 
     #: The name of each coefficient of a class.
     terms: tuple[str, ...]
-    #: What to say under the coefficients, and under the marginal effects.
+    #: What to say before the name of a class, under the coefficients, and under the effects.
+    outcome: str
     notes: Sequence[str]
     caution: str
-
-    def title(self, reference: Any) -> str:
-        """The title of the table of coefficients."""
 
     def scores(self, new: Any, theta: Array) -> Array:
         """Z for new rows."""
@@ -33,6 +31,7 @@ class Design(Protocol):
 class Columns:
     """The design of a matrix that the caller built, in which no column knows of another."""
 
+    outcome = "class"
     notes: Sequence[str] = ()
     caution = (
         "Each column is moved alone. If some are squares, products or dummies of one variable, "
@@ -45,29 +44,28 @@ class Columns:
         named = any(isinstance(name, str) for name in data.names or ())
         self._headings = data.names if named or feature_names is None else list(feature_names)
 
-    def title(self, reference: Any) -> str:
-        return f"Log-odds against class {reference}"
-
     def scores(self, new: Any, theta: Array) -> Array:
         X = frames.new_rows(new, self._headings, len(self.terms) - 1)
         return X @ theta[:, 1:].T + theta[:, 0]
 
-    def moves(self, X: Matrix) -> Moves:
-        """The moves, for later. They keep their own copy of what they need from X."""
-        ones = X == 1
-        binary = np.flatnonzero(ones.sum(axis=0) == (X != 0).sum(axis=0))
-        ones = ones.tocsc() if sparse.issparse(ones) else ones
-        return partial(_each_alone, self.terms[1:], binary.tolist(), ones[:, binary])
+    def moves(self, X: Matrix, given: Any) -> Moves:
+        """The moves, for later. They keep a copy of the columns that are switches, not amounts."""
+        switch = (X == 1).sum(axis=0) == (X != 0).sum(axis=0)
+        if features.is_pandas_frame(given):  # a category that got this far has two levels
+            switch |= np.array([dtype == "category" for dtype in given.dtypes], bool)
+        X = X.tocsc() if sparse.issparse(X) else X
+        return partial(_each_alone, self.terms[1:], switch, X[:, np.flatnonzero(switch)])
 
 
-def _each_alone(names: Sequence[str], binary: list[int], ones: Matrix) -> Iterator[Move]:
+def _each_alone(names: Sequence[str], switch: Array, switches: Matrix) -> Iterator[Move]:
     for j, name in enumerate(names):
         column = np.array([j + 1])
-        if j in binary:
-            x = dense(ones[:, [binary.index(j)]]).astype(float)
-            yield Changes([name], (SWITCH, name), column, [0 - x, 1 - x])
+        if switch[j]:
+            x = dense(switches[:, [switch[:j].sum()]]).astype(float)
+            kind = SWITCH.format(x.min(), x.max()), name
+            yield Changes([name], kind, column, [x.min() - x, x.max() - x])
         else:
-            yield Slope([name], (SLOPE, name), column, np.ones((ones.shape[0], 1)))
+            yield Slope([name], (SLOPE, name), column, np.ones((switches.shape[0], 1)))
 
 
 def renamed(

@@ -20,7 +20,7 @@ class FormulaDesign:
     """The design of a matrix that a formula built."""
 
     def __init__(self, formula: Parsed, rows: pd.DataFrame) -> None:
-        self.expressions, self.outcome = formula.expressions, formula.outcome.text
+        self.expressions, self.outcome = formula.expressions, f"{formula.outcome.text} ="
         self.types = rows.dtypes.to_dict()
         coded = [e.variables[0] for e in self.expressions.values() if e.coded]
         factors = [*coded, *(name for name in rows if self.types[name] == "category")]
@@ -65,9 +65,6 @@ class FormulaDesign:
             if not e.plain and looks_at_other_rows(e, rows, values[text], self.spec.transform_state)
         ]
         return X, values
-
-    def title(self, reference: Any) -> str:
-        return f"Log-odds against {self.outcome} = {reference}"
 
     def scores(self, new: Any, theta: Array) -> Array:
         self.require_row_by_row()

@@ -8,7 +8,7 @@ from softmax_lib._checks.arrays import Array
 from softmax_lib._matrices import Matrix
 
 SLOPE = "Change in probability per unit"
-SWITCH = "Change from 0 to 1"
+SWITCH = "Change from {:.10g} to {:.10g}"
 BASELINE = "Change from the baseline"
 UNIT = "Change for one whole unit more, as some rows have no slope"
 

@@ -6,7 +6,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -89,6 +88,8 @@ def require_column(name: str, headings: Sequence[Any]) -> None:
     simple = {text.strip().lower(): text for text in texts}
     if joined and (len(texts) == 1 or joined != [" "]):
         hint = f"The file was not split into columns: use pandas.read_csv(file, sep={joined[0]!r})"
+    elif longer := [text for text in texts if text.startswith((f"{name}.", f"{name}-"))]:
+        hint = f"Put a name that has signs between backticks, as in `{longer[0]}`"
     elif close := get_close_matches(name.lower(), simple, 1):
         hint = f"Did you mean {simple[close[0]]!r}?"
     else:
@@ -99,12 +100,14 @@ def require_column(name: str, headings: Sequence[Any]) -> None:
 
 
 def _require_real_powers(formula: str) -> None:
-    """Outside I(...), x**2 is the interaction of x with itself, which is only x."""
-    for base, sign in pairwise(tokenize(formula)):
-        if sign.token in ("**", "^") and base.token not in (")", "."):
+    """Outside I(...), x**2, x*x and x:x are the interaction of x with itself, which is only x."""
+    tokens = [token.token for token in tokenize(formula)]
+    for base, sign, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        power = sign in ("**", "^") and base not in (")", ".")
+        if power or (sign in ("*", ":") and base == after):
             raise ValueError(
-                f"in a formula, {base.token}{sign.token}2 is not a square, but just {base.token}. "
-                f"Write a power as I({base.token}**2)"
+                f"in a formula, {base}{sign}{after} is not a power, but just {base}. "
+                f"Write a square as I({base}**2)"
             )
 
 

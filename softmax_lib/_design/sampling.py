@@ -1,5 +1,6 @@
 """How the rows were sampled: their weights, their clusters, and the errors that these call for."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,7 +11,7 @@ from softmax_lib._checks import arrays, features, frames
 from softmax_lib._checks.alignment import require_aligned
 from softmax_lib._checks.arrays import Array
 from softmax_lib._checks.frames import Examples
-from softmax_lib._matrices import Matrix
+from softmax_lib._matrices import Matrix, dense, row_blocks
 
 _ROUND_OFF = 1e-12  # a count may be this far, relatively, from a whole number: 0.1 * 30 is not 3
 
@@ -77,19 +78,17 @@ class Sampling:
     clusters: Array | None
     cluster_names: list[Any]
 
-    @property
-    def robust(self) -> bool:
-        """Whether robust errors are wanted."""
-        return self.summary.robust
-
-    def independent_parts(self) -> tuple[float, Matrix]:
-        """Their number, and a sparse matrix that adds up the weighted rows in each."""
-        if self.clusters is not None:
-            places = self.clusters, np.arange(len(self.clusters))
-            return len(self.cluster_names), sparse.csr_array((self.weights, places))
-        # A row seen f times is f parts, each with 1 / f of its weight. Their squares add to 1 / f.
-        scaled = self.weights / np.sqrt(self.frequencies)
-        return self.summary.n_observations, sparse.diags_array(scaled, format="csr")
+    def gradient_parts(self, X: Matrix, residuals: Array) -> Iterator[Array]:
+        """The weighted gradient of each cluster, or else of each row, as rows, a few at a time."""
+        if self.clusters is None:
+            # A row seen f times is f parts with 1 / f of its weight. Their squares add to 1 / f.
+            members = sparse.diags_array(self.weights / np.sqrt(self.frequencies), format="csr")
+        else:
+            members = sparse.csr_array((self.weights, (self.clusters, np.arange(X.shape[0]))))
+        by_class = [members @ sparse.diags_array(column) for column in residuals.T]
+        X = X if sparse.issparse(X) else np.ascontiguousarray(X)
+        for parts in row_blocks(members.shape[0], len(by_class) * X.shape[1], entries=1 << 22):
+            yield np.hstack([dense(weighted[parts] @ X) for weighted in by_class])
 
 
 def checked_sample(
@@ -109,7 +108,7 @@ def checked_sample(
     shape = X.shape if hasattr(X, "shape") else frames.feature_matrix(X).shape
     features.require_rows(shape)
     frequencies, weights = checked_weights(shape[0], sample_weight, sampling_weight)
-    data = frames.from_table(X, y, weights, intercept=True, category_order=True)
+    data = frames.from_table(X, y, weights, intercept=True)
     kept = weights > 0
     places, names = (None, []) if clusters is None else _cluster_places(clusters, kept)
     summary = Summary(float(frequencies[kept].sum()), counted, sampled, robust, len(names) or None)

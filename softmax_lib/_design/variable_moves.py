@@ -29,18 +29,21 @@ class VariableMoves:
         self.design.require_row_by_row()
         expressions, steps = self.design.expressions, self.design.steps
         uses: dict[str, list[str]] = {}
-        for text, expression in expressions.items():
-            for name in expression.variables if text not in steps else ():
+        for text in sorted(expressions, key=steps.__contains__):
+            for name in expressions[text].variables:
                 uses.setdefault(name, []).append(text)
-        factors = {name: c for name in uses if (c := self._variable_coding(name, uses[name]))}
+        factors = set()
         for name, texts in uses.items():
-            if name in factors:
-                texts += [text for text in steps if name in expressions[text].variables]
-                yield self._of_factor(name, texts, *factors[name])
-            else:
-                yield self._of_number(name, texts)
+            smooth = [text for text in texts if text not in steps]
+            coding = self._variable_coding(name, smooth)
+            # Two steps made from one factor, such as dummies, cannot be switched one at a time.
+            if coding and (smooth or len(texts) > 1):
+                factors.add(name)
+                yield self._of_factor(name, texts, *coding)
+            elif smooth:
+                yield self._of_number(name, smooth)
         for text in steps:
-            if not factors.keys() >= set(expressions[text].variables):
+            if not factors >= set(expressions[text].variables):
                 yield self._of_step(text)
 
     def _variable_coding(self, name: str, texts: list[str]) -> tuple[list[Any], Any] | None:
@@ -120,7 +123,7 @@ def _changes(
     others = [level for level in levels if level != baseline]
     shifts = (_finite(at(level) - now, f"{name} = {level}") for level in [baseline, *others])
     if baseline == 0 and others == [1]:
-        return Changes([name], (SWITCH, name), columns, shifts)
+        return Changes([name], (SWITCH.format(0, 1), name), columns, shifts)
     names = [f"{name}[T.{level}]" for level in others]
     return Changes(names, (BASELINE, f"{name} = {baseline}"), columns, shifts)
 

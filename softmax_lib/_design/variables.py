@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from softmax_lib._checks.arrays import Array, listed
-from softmax_lib._checks.frames import _require_visible_differences
+from softmax_lib._checks.frames import require_visible_differences
 from softmax_lib._design.parsing import Expression
 
 # A number as a spreadsheet may write it: -1.5, 1,5, 1 234.5, $12, 45%, 1e-3.
@@ -96,7 +96,7 @@ def _as_variable(column: pd.Series, coded: bool) -> pd.Series:
             return as_labels(column)
     numbers = as_numbers(column)
     if numbers.abs().max() >= 2**53:  # integers this large may have been blurred together
-        _require_visible_differences(column.to_frame(), numbers.to_numpy()[:, None])
+        require_visible_differences(column.to_frame(), numbers.to_numpy()[:, None])
     return numbers
 
 
@@ -112,14 +112,11 @@ def _not_numbers(column: pd.Series, words: list[str]) -> str:
             f"{strays[0]!r}. If that marks a gap, use pandas.read_csv(file, "
             f"na_values=[{strays[0]!r}]). {factor}"
         )
-    if odd := [word for word in words if re.search(r"[^\d.eE+-]|\..*\.", word)]:
-        return (
-            f"{start} holds numbers as text, such as {odd[0]!r}. Pass decimal=',' or thousands=',' "
-            f"to pandas.read_csv, or remove any signs and use pandas.to_numeric. {factor}"
-        )
+    example = max(words, key=lambda word: len(re.sub(r"\d", "", word)))  # the most signs
     return (
-        f"{start} holds numbers as text, such as {words[0]!r}. Remove any row that is not data, "
-        f"such as a row of units, and use pandas.to_numeric. {factor}"
+        f"{start} holds numbers as text, such as {example!r}. Pass decimal=',' or thousands=',' to "
+        "pandas.read_csv, or remove any signs, or a row of units, and use pandas.to_numeric. "
+        f"{factor}"
     )
 
 

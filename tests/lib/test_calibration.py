@@ -55,8 +55,9 @@ def test_probabilities_are_not_scaled_as_if_they_were_scores(form):
         fit_temperature(form(softmax(Z)), y)
 
 
-def test_a_masked_class_leaves_the_temperature_of_the_others():
-    assert fit_temperature([[np.log(9), 0, -np.inf]] * 4, [0, 0, 0, 1]) == pytest.approx(2)
+@pytest.mark.parametrize("mask", [-np.inf, -1e9, np.finfo(float).min])
+def test_a_masked_class_leaves_the_temperature_of_the_others(mask):
+    assert fit_temperature([[np.log(9), 0, mask]] * 4, [0, 0, 0, 1]) == pytest.approx(2)
 
 
 @given(st.integers(0, 999))

@@ -11,9 +11,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import sparse
-from sklearn.model_selection import StratifiedKFold, cross_val_score, train_test_split
+from sklearn.model_selection import cross_val_score, train_test_split
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import StandardScaler
 
 import softmax_lib as lib
 from softmax_lib import SoftmaxRegression, calibration, scores
@@ -86,10 +86,11 @@ def test_weights_in_another_order_are_refused(function):
 
 
 @each(EVERY)
-def test_a_fresh_frame_beside_labels_from_a_split_is_paired_by_position(function):
-    index = np.random.default_rng(0).permutation(30)[:20]
-    expected = function(X, Y.to_numpy(), W.to_numpy())
-    assert_allclose(function(X, Y.set_axis(index), W.set_axis(index)), expected)
+def test_a_fresh_frame_beside_labels_from_a_split_is_refused_with_the_way_out(function):
+    y = Y.set_axis(np.random.default_rng(0).permutation(30)[:20])
+    with pytest.raises(ValueError, match=r"different row labels.*afresh.*y.to_numpy\(\)"):
+        function(X, y, None)
+    assert_allclose(function(X, y.to_numpy(), W), function(X, Y, W))
 
 
 @each(WEIGHTED)
@@ -124,6 +125,10 @@ PAIRS = pd.MultiIndex.from_product([["a", "b"], [1, 2]])
         ([5, 1, 3], [2, 0, 4]),  # the training half and the test half
         ([5, 1, 3], [3, 4, 1]),  # two different splits
         (list("abc"), list("abd")),
+        (range(4), range(1, 5)),  # one lost its last row, and the other its first
+        (range(4), [0, 1, 3, 4]),
+        (range(4), [2, 9, 0, 1]),
+        (range(3), ["0", "2", "1"]),
     ],
 )
 def test_row_labels_that_disagree_are_refused(a, b):
@@ -136,10 +141,9 @@ def test_row_labels_that_disagree_are_refused(a, b):
     "index",
     [list("dcba"), DAYS[1:], PAIRS, [0, 1, 0, 1], [0, 0, 1, 1], [1, 2, 3, 4], [0, np.nan, 2, 3]],
 )
-def test_any_row_labels_agree_with_themselves_and_with_a_fresh_frame(index):
+def test_any_row_labels_agree_with_themselves(index):
     y, x = pd.Series([0, 1, 1, 1], index), pd.DataFrame({"one": [1.0] * 4})
-    for ones in x, x.set_axis(y.index.copy(deep=True)):
-        assert_allclose(lib.fit_logistic(ones, y), np.log(3))
+    assert_allclose(lib.fit_logistic(x.set_axis(y.index.copy(deep=True)), y), np.log(3))
 
 
 @given(st.permutations(range(8)), st.sampled_from([0, 100]))
@@ -158,26 +162,11 @@ def test_rows_dropped_from_each_side_separately_are_refused_even_after_a_shuffle
         require_aligned(X=table.drop(i).iloc[order], y=table.drop(j).iloc[order])
 
 
-@pytest.mark.parametrize("history", ["split", "filtered", "named"])
-@pytest.mark.parametrize("cv", [3, StratifiedKFold(3, shuffle=True, random_state=0)])
-def test_a_fresh_frame_can_be_cross_validated(history, cv):
-    rng = np.random.default_rng(0)
-    table = pd.DataFrame({"x": rng.normal(size=200), "y": rng.integers(2, size=200)})
-    table = {
-        "split": train_test_split(table, random_state=0)[0],
-        "filtered": table[table.x > -1],
-        "named": table.rename(index=str),
-    }[history]
-    fresh = table[["x"]].reset_index(drop=True)
-    found = cross_val_score(SoftmaxRegression(), fresh, table.y, cv=cv, error_score="raise")
-    assert_allclose(found, cross_val_score(SoftmaxRegression(), fresh, table.y.to_numpy(), cv=cv))
-
-
-def test_a_pipeline_step_may_number_the_rows_afresh():
+def test_labels_survive_a_split_a_pipeline_and_cross_validation():
     X_train, _, y_train, _ = train_test_split(X, Y, random_state=0)
-    renumber = FunctionTransformer(lambda frame: frame.reset_index(drop=True))
-    pipeline = make_pipeline(renumber, SoftmaxRegression()).fit(X_train, y_train)
-    assert_allclose(pipeline[-1].coef_, SoftmaxRegression().fit(X_train, y_train).coef_)
+    pipeline = make_pipeline(StandardScaler().set_output(transform="pandas"), SoftmaxRegression())
+    found = cross_val_score(pipeline, X_train, y_train, cv=3, error_score="raise")
+    assert_allclose(found, cross_val_score(pipeline, X_train.to_numpy(), y_train.to_numpy(), cv=3))
 
 
 @each(TAKING_X)
@@ -210,7 +199,7 @@ def test_a_fault_in_x_has_one_wording_which_names_the_column(function, column, m
 def test_classes_can_follow_the_order_of_a_categorical():
     levels = ["low", "unused", "mid", "high", "weightless"]
     y = pd.Series(pd.Categorical(["high", "low", "mid", "low", "weightless"], levels))
-    data = frames.from_table(y.to_frame()[[]], y, [1, 1, 1, 1, 0], True, category_order=True)
+    data = frames.from_table(y.to_frame()[[]], y, [1, 1, 1, 1, 0], True)
     assert data.classes.tolist() == ["low", "mid", "high"]
     assert data.y.tolist() == [2, 0, 1, 0]
     assert data.X.shape == (4, 0)

@@ -35,6 +35,15 @@ def test_a_column_of_zeros_and_ones_gets_the_difference_of_two_proportions(form)
     assert "Change from 0 to 1" in effects.note
 
 
+@pytest.mark.parametrize(("low", "high"), [(1, 2), (-1, 1), (2010, 2020)])
+def test_a_category_of_two_numbers_gets_the_same_difference(low, high):
+    X = pd.DataFrame({"x": pd.Categorical([low, low, high, high])})
+    effects = infer(X, [0, 1, 0, 1], [9, 1, 1, 9]).marginal_effects()
+    assert_allclose(effects["effect"], [[-0.8], [0.8]])
+    assert_allclose(effects["se"], np.sqrt(2 * 0.9 * 0.1 / 10))
+    assert f"Change from {low} to {high}: x" in effects.note
+
+
 @pytest.mark.parametrize("kind", [bool, "boolean", object, int, float, "category", str])
 def test_a_two_valued_variable_in_a_formula_gets_the_same_difference(kind):
     data = pd.DataFrame({"x": [False, False, True, True], "y": [0, 1, 0, 1]}).astype({"x": kind})
@@ -168,6 +177,13 @@ def test_a_variable_that_enters_only_through_a_threshold_gets_no_slope():
     shares = pd.crosstab(DATA.age > 65, DATA["mode"], normalize="index").to_numpy()
     assert effects.terms == ("I(age > 65)",)
     assert_allclose(effects["effect"][:, 0], shares[1] - shares[0])
+
+
+def test_dummies_written_by_hand_move_together_as_their_factor():
+    fit = infer_formula("mode ~ I(region == 'north') + I(region == 'south')", DATA)
+    shares = pd.crosstab(DATA.region, DATA["mode"], normalize="index").to_numpy()
+    assert fit.marginal_effects().terms == ("region[T.north]", "region[T.south]")
+    assert_allclose(fit.marginal_effects()["effect"].T, shares[1:] - shares[0])
 
 
 def test_a_boolean_moves_through_a_condition_that_mentions_it():

@@ -110,6 +110,12 @@ def test_any_heading_can_be_a_variable_and_an_unused_one_shadows_no_function(nam
     assert_allclose(fit.predict_proba(data[:2]), expected.predict_proba(DATA[:2]))
 
 
+@pytest.mark.parametrize("name", ["Age.Years", "age-years"])
+def test_a_heading_with_a_sign_inside_a_function_is_told_to_use_backticks(name):
+    with pytest.raises(ValueError, match=f"backticks, as in `{name}`"):
+        infer_formula(f"mode ~ log({name})", DATA.rename(columns={"age": name}))
+
+
 def test_powers_of_small_integers_do_not_overflow():
     small = DATA.astype({"age": "int8"})
     fits = [infer_formula(FORMULA, data) for data in (small, DATA)]
@@ -169,7 +175,9 @@ def test_text_that_looks_like_numbers_is_a_factor_only_when_the_user_says_so():
         ("mode ~ DATA", "no column 'DATA'"),
         ("mode ~ scale", "no column 'scale'"),
         ("mode ~ age + age**2", r"I\(age\*\*2\)"),
-        ("mode ~ log(age)^2", "is not a square"),
+        ("mode ~ log(age)^2", "is not a power"),
+        ("mode ~ age + age*age", r"age\*age is not a power.*I\(age\*\*2\)"),
+        ("mode ~ region + age + age:age", "age:age is not a power"),
         ("mode ~ I(age^2)", "is not a power"),
         ("mode ~ net income", "backticks"),
         ("mode ~ cube(age)", "'cube' is not defined"),
