@@ -6,7 +6,7 @@ its variance is about D V D'. The effects are derived in :ref:`sec-marginal-effe
 Arrays here have a row for each class and a column for each example, which makes the sums quick.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -15,13 +15,15 @@ import numpy as np
 
 from softmax_lib._checks.arrays import Array
 from softmax_lib._design.moves import Changes, Move, Moves, Slope, described
-from softmax_lib._matrices import Matrix, row_blocks
+from softmax_lib._matrices import Matrix
+from softmax_lib.functions import softmax
 
 
 @dataclass(frozen=True)
 class Fitted:
     """A fit at its own examples. ``covariance`` is for ``features`` and the ``free`` classes."""
 
+    #: The columns in which the fit was made are features = [1, X] @ basis.
     features: Matrix
     basis: Array
     theta: Array
@@ -50,36 +52,22 @@ class Fitted:
         P, speeds = self.P, self.theta[:, columns] @ rates.T  # the speeds are dz / dx
         E = P * (speeds - (P * speeds).sum(axis=0))
         # theta acts on E through the scores, with dE_k / dz_l = -E_k p_l - p_k E_l for k != l ...
-        D = self._mean(lambda k, rows: E[k, rows] * P[:k, rows] + P[k, rows] * E[:k, rows])
-        # ... and through the speeds, with the Jacobian of softmax.
-        D += self._mean(lambda k, rows: P[k, rows] * P[:k, rows], rates) @ self.basis[columns]
+        pairs = self._mean_products(E, P, self.features)
+        D = _with_diagonal(-pairs - pairs.swapaxes(0, 1))
+        # ... and through the speeds, with the Jacobian of softmax, -p_k p_l for k != l.
+        D += _with_diagonal(-self._mean_products(P, P, rates)) @ self.basis[columns]
         return E @ self.shares, D
 
     def mean_probabilities(self, columns: Array, shift: Matrix) -> tuple[Array, Array]:
         """The mean of p after this shift is added to these columns, and its D."""
-        Z = self.scores + self.theta[:, columns] @ shift.T
-        P = np.exp(Z - Z.max(axis=0))
-        P /= P.sum(axis=0)
+        P = softmax(self.scores + self.theta[:, columns] @ shift.T, axis=0)
+        pairs = self._mean_products(P, P, self.features)
+        pairs += self._mean_products(P, P, shift) @ self.basis[columns]
+        return P @ self.shares, _with_diagonal(-pairs)
 
-        def products(k: int, rows: slice) -> Array:
-            return P[k, rows] * P[:k, rows]
-
-        D = self._mean(products) + self._mean(products, shift) @ self.basis[columns]
-        return P @ self.shares, D
-
-    def _mean(self, below: Callable[[int, slice], Array], X: Matrix = None) -> Array:
-        """The K x K x n mean of M_kl x_j, where M is symmetric and its rows sum to zero.
-
-        ``below(k, rows)`` gives -M_kl for every l < k. X is the features unless it is given.
-        """
-        X, (K, m) = self.features if X is None else X, self.P.shape
-        total, (k, rival) = np.zeros((K, K, X.shape[1])), np.tril_indices(K, -1)
-        for rows in row_blocks(m, len(k), entries=1 << 17):
-            M = np.vstack([below(i, rows) for i in range(1, K)])
-            total[k, rival] -= (M * self.shares[rows]) @ X[rows]
-        total += total.swapaxes(0, 1)
-        total[range(K), range(K)] = -total.sum(axis=1)
-        return total
+    def _mean_products(self, A: Array, B: Array, X: Matrix) -> Array:
+        """The K x K x n mean of A_k B_l x_j over the examples."""
+        return np.stack([(row * self.shares * B) @ X for row in A])
 
     def effects(self, move: Move) -> Iterator[tuple[Array, Array]]:
         """Each effect of a move, with its D."""
@@ -94,6 +82,14 @@ class Fitted:
         """The square root of D V D' for each class's effect."""
         D = D[:, self.free].reshape(len(D), -1)
         return np.sqrt(np.abs((D @ self.covariance * D).sum(axis=1)))
+
+
+def _with_diagonal(D: Array) -> Array:
+    """Fill in the entries with k = l. Raising every score changes nothing, so rows sum to zero."""
+    k = np.arange(len(D))
+    D[k, k] = 0
+    D[k, k] = -D.sum(axis=1)
+    return D
 
 
 class Averages(NamedTuple):

@@ -77,6 +77,7 @@ def _log_of_sum(powers: Array, axis: Axis) -> Array:
     Adding tiny powers to that 1 would round them away. So we add up the others, and use
     log1p(others), which is ln(1 + others) without the addition.
     """
-    ones = (powers == 1).astype(powers.dtype)  # there are several if the largest scores tie
-    others = (powers - ones).sum(axis, keepdims=True) + (ones.sum(axis, keepdims=True) - 1)
+    ones = powers == 1  # True counts as 1, and False as 0
+    ties = ones.sum(axis, keepdims=True, dtype=powers.dtype) - 1
+    others = (powers - ones).sum(axis, keepdims=True) + ties
     return np.log1p(others)
