@@ -14,8 +14,9 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from softmax_lib._checks import arrays
+from softmax_lib._checks.alignment import require_aligned
 from softmax_lib._checks.arrays import Array
-from softmax_lib._checks.features import features
+from softmax_lib._checks.features import features, is_pandas_frame
 
 #: Okabe and Ito's colour-blind-safe palette, with darker tones in place of its yellow and black.
 COLOURS = (
@@ -65,6 +66,7 @@ def scatter_classes(
     First used in :ref:`sec-half-rule`.
     """
     ax = ax or plt.gca()
+    require_aligned(X=X, y=y)
     X, y = features(X), arrays.class_indices(y, None if names is None else len(names))
     if X.shape != (len(y), 2):
         raise ValueError(f"X must have two columns and {len(y)} rows, but its shape is {X.shape}")
@@ -137,8 +139,15 @@ def simplex_points(P: ArrayLike) -> Array:
 
 
 def confusion(counts: ArrayLike, names: Sequence[object], ax: Axes | None = None) -> Axes:
-    """Draw a confusion matrix, leaving its zeros blank. Explained in :ref:`sec-confusion`."""
+    """Draw a confusion matrix, leaving its zeros blank.
+
+    A data frame that is labelled with these names, as from ``pandas.crosstab``, is put in their
+    order. Explained in :ref:`sec-confusion`.
+    """
     ax = ax or plt.gca()
+    table: Any = counts
+    if is_pandas_frame(table) and {*table.index, *table.columns} <= set(names):
+        counts = table.reindex(index=names, columns=names, fill_value=0)
     counts = arrays.amounts(counts, "counts")
     if counts.shape != (len(names), len(names)):
         raise ValueError(f"counts has shape {counts.shape}, but there are {len(names)} names")

@@ -1,5 +1,6 @@
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.colors import to_hex, to_rgb
 from numpy.testing import assert_allclose
@@ -20,6 +21,18 @@ def test_a_class_keeps_its_colour_when_another_is_absent():
     ax = plots.scatter_classes([[0, 0], [1, 1], [2, 2]], [2, 0, 2], ["a", "b", "c"])
     drawn = {c.get_label(): (to_hex(c.get_fc()[0]), len(c.get_offsets())) for c in ax.collections}
     assert drawn == {"a": (plots.COLOURS[0].lower(), 1), "c": (plots.COLOURS[2].lower(), 2)}
+
+
+def test_points_are_not_coloured_by_the_labels_of_other_rows():
+    with pytest.raises(ValueError, match="same row labels in another order"):
+        plots.scatter_classes(pd.DataFrame([[0, 0], [1, 1]])[::-1], pd.Series([0, 1]))
+
+
+def test_a_cross_tabulation_is_drawn_under_its_own_names():
+    true, predicted = pd.Series(["low", "low", "mid", "high"]), pd.Series(["low"] * 3 + ["high"])
+    ax = plots.confusion(pd.crosstab(true, predicted), ["low", "mid", "high"])
+    drawn = {text.get_position(): text.get_text() for text in ax.texts}
+    assert drawn == {(0, 0): "2", (0, 1): "1", (2, 2): "1"}
 
 
 def test_each_region_is_tinted_by_the_class_with_the_largest_score():
