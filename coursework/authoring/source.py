@@ -95,7 +95,8 @@ class Question:
     def wrong_answers(self) -> list[tuple[str, str]]:
         """The hint and code of each ``wrong(hint, old, new, ...)``. No edits means the starter.
 
-        Several mistakes may share a hint. One whose hint is "" must only be caught.
+        A list in the place of ``new`` gives a mistake for each entry. Several mistakes may share
+        a hint. One whose hint is "" must only be caught.
         """
         found = []
         for node in ast.parse(self.parts["wrong"]).body:
@@ -103,12 +104,13 @@ class Question:
             if not isinstance(call, ast.Call) or len(call.args) % 2 == 0:
                 raise ValueError("a wrong cell holds only calls of wrong(hint, old, new, ...)")
             hint, *edits = map(ast.literal_eval, call.args)
-            code = self.parts["solution" if edits else "starter"]
+            codes = [self.parts["solution" if edits else "starter"]]
             for old, new in zip(edits[::2], edits[1::2], strict=True):
-                if old not in code:
+                if not all(old in code for code in codes):
                     raise ValueError(f"a wrong answer replaces {old!r}, which the solution lacks")
-                code = code.replace(old, new)
-            found.append((hint, code))
+                choices = new if isinstance(new, list) else [new]
+                codes = [code.replace(old, choice) for code in codes for choice in choices]
+            found += [(hint, code) for code in codes]
         return found
 
     def right_answers(self) -> list[str]:

@@ -4,7 +4,8 @@ Each top-level statement is a step of its own. One that hangs, crashes or fills 
 dropped, and the others are run again in a fresh worker, so it costs only what depends on it.
 
 A question is tried wherever the notebook checks it, and at the end. The attempt that passes most
-public checks counts, so the hidden ones have no say in what the student is shown.
+public checks counts, so the hidden ones have no say in what the student is shown. Once
+every question has been checked, a notebook that is short of time is marked without the rest.
 """
 
 import threading
@@ -49,6 +50,8 @@ class Run:
         self.start = lambda: Worker(data, limits, interrupt)
         self.limits = limits
         self.deadline = time.monotonic() + limits.total_seconds
+        # Marking may have to run the notebook twice more.
+        self.last_start = time.monotonic() + limits.total_seconds / 3
         self.worker: Worker | None = None
         self.done: list[dict[str, Any]] = []  # the steps that led to the state being looked at
         self.reached = 0  # how many of them the present worker has carried out
@@ -84,6 +87,10 @@ class Run:
             if count + len(statements) > MAX_STATEMENTS:
                 raise Ungradable("too large", f"it has over {MAX_STATEMENTS} top-level statements")
             for index, (line, opening) in enumerate(statements):
+                late = time.monotonic() > self.last_start
+                if late and len(self.attempts) == len(assignment.coded):
+                    self._flag(f"slow, so not run from code cell {number}, line {line}")
+                    return
                 count += 1
                 step = {"kind": "run", "index": index, "stamp": count}
                 checked = self._take(step, f"Code cell {number}, line {line}", opening)["checked"]
@@ -176,8 +183,8 @@ class Run:
         while time.monotonic() < self.deadline:
             if self.reached == len(self.done):
                 return self.worker
-            try:
-                self.worker.ask(self.done[self.reached])
+            try:  # a step that only just met the limit may be slower this time
+                self.worker.ask(self.done[self.reached], 2 * self.limits.seconds)
             except Stopped as error:
                 raise Ungradable("not repeatable", f"code that had run once then {error}") from None
             self.reached += 1

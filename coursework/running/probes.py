@@ -14,7 +14,7 @@ import tracemalloc
 import types
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,15 +45,26 @@ def assert_slopes(f: Callable[[Any], Any], gradient: Any, point: Any) -> None:
     )
 
 
-def calls(function: Callable[..., Any], *arguments: Any) -> list[tuple[str, Any]]:
-    """Call a function, and list the name and docstring of everything that it calls in turn."""
-    found: list[tuple[str, Any]] = []
+class Call(NamedTuple):
+    name: str
+    module: str = ""
+    docstring: Any = None
+    inner: bool = False  # whether it is defined inside another function
+    arguments: tuple[Any, ...] = ()
+
+
+def calls(function: Callable[..., Any], *arguments: Any) -> list[Call]:
+    """Call a function, and list all that it calls in turn. A built-in has only its name."""
+    found: list[Call] = []
 
     def note(frame: types.FrameType, event: str, built_in: Any) -> None:
         if event == "call":
-            found.append((frame.f_code.co_name, next(iter(frame.f_code.co_consts), None)))
+            code, module = frame.f_code, frame.f_globals.get("__name__", "")
+            docstring, inner = next(iter(code.co_consts), None), code.co_flags & inspect.CO_NESTED
+            given = tuple(frame.f_locals.get(name) for name in code.co_varnames[: code.co_argcount])
+            found.append(Call(code.co_name, module, docstring, bool(inner), given))
         elif event == "c_call":
-            found.append((built_in.__name__, built_in.__doc__))
+            found.append(Call(built_in.__name__))
 
     before = sys.getprofile()
     sys.setprofile(note)
@@ -81,7 +92,7 @@ def reads(names: list[str], function: Callable[..., Any], *arguments: Any) -> bo
     function(*arguments)
     namespace = inspect.unwrap(function).__globals__
     kept = {name: a for name in names if isinstance(a := namespace.get(name), np.ndarray)}
-    namespace.update({name: types.SimpleNamespace(shape=kept[name].shape) for name in kept})
+    namespace.update({name: np.full(kept[name].shape, object()) for name in kept})
     try:
         function(*arguments)
     except Exception:

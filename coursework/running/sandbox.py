@@ -15,19 +15,15 @@ Students' code is not run without a sandbox. You can:
   2. upload autograder.zip to Gradescope, or give it to `otter grade`, which uses Docker;
   3. pass --no-sandbox, which lets that code use your files and network as you can."""
 
-_APPARMOR = """\
-On Ubuntu 24.04, AppArmor stops bubblewrap until its profile is loaded. Run these once:
+CURES = f"""\
+If that says "Failed RTM_NEWADDR" or "setting up uid map: Permission denied", as on Ubuntu 24.04,
+AppArmor is stopping bubblewrap. Load its profile, once, and run this command again:
   sudo apt install apparmor-profiles
   sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/
   sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict
-Then run this command again. If you cannot use sudo, ask an administrator to, or upload
-autograder.zip to Gradescope."""
 
-
-def advice(complaint: str) -> str:
-    """What to do when bubblewrap fails. It says why only in words, which it never translates."""
-    blocked = "Failed RTM_NEWADDR", "setting up uid map: Permission denied"
-    return _APPARMOR if any(words in complaint for words in blocked) else CHOICES
+If it says anything else, this machine has no working sandbox.
+{CHOICES}"""
 
 
 def _links() -> list[Path]:

@@ -77,7 +77,7 @@ class Worker:
         try:
             self.ask({"limits": rules, "probes": inspect.getsource(probes)}, seconds=120)
         except Stopped as error:
-            advice = f"\n{sandbox.advice(self.stderr)}" * limits.sandboxed
+            advice = f"\n{sandbox.CURES}" * limits.sandboxed
             raise CourseworkError(f"Python did not start: {self.stderr or error}{advice}") from None
 
     def ask(self, step: dict[str, Any], seconds: float | None = None) -> dict[str, Any]:

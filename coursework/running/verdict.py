@@ -20,18 +20,20 @@ def judge(look: Look, key: dict[str, Any]) -> tuple[list[str], list[str]]:
     rules = zip(key["rules"], look("rules"), strict=True)
     # A rule that could not run says nothing: the checks will show why.
     broken = [rule for rule, kept in rules if kept["kind"] == "result" and not _values(kept).all()]
-    if broken:
-        return [f"No check counts until this rule is kept: {broken[0]}"] * len(seen), broken
     pairs = zip(seen, key["checks"], strict=True)
     faults = ["" if same(got, wanted) else _difference(got, wanted) for got, wanted in pairs]
     if any(faults) and (hint := likely_mistake(seen + look("clues"), key)):
         faults[list(map(bool, faults)).index(True)] += f"\nLikely mistake: {hint}"
-    return faults, []
+    if broken:
+        faults = [f"No check counts until this rule is kept: {broken[0]}\n{f}" for f in faults]
+    return [fault.strip() for fault in faults], broken
 
 
 def same(got: Seen, wanted: Seen) -> bool:
-    if not got["kind"] == wanted["kind"] == "result":
-        return got.get("problem") == wanted.get("problem")
+    if got["kind"] != wanted["kind"]:
+        return False
+    if got["kind"] != "result":
+        return got["problem"] == wanted["problem"]
     return _shapes(got) == _shapes(wanted) and _close(_values(got), _values(wanted))
 
 

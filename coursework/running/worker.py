@@ -10,6 +10,7 @@ import dis
 import inspect
 import json
 import os
+import re
 import resource
 import sys
 import types
@@ -72,7 +73,8 @@ class Kernel:
 
     def read(self, cell: str, number: int) -> Reply:
         """Take in a cell, and list its statements."""
-        python = self.shell.transform_cell(cell)
+        # These magics would make one statement of the cell, and change only what it prints.
+        python = self.shell.transform_cell(re.sub(r"\A\s*%%(time|capture) *\n", "#\n", cell))
         self.shell.execution_count = number
         self.shell.history_manager.store_inputs(number, python, cell)
         self.file = self.shell.compile.cache(python, number, raw_code=cell)

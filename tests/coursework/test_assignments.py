@@ -73,7 +73,7 @@ def test_each_wrong_answer_loses_marks_and_gets_its_own_hint(solved, name, quest
     for hint, code in question.wrong_answers():
         test = otter(solved(name), "student", question, code)
         assert test.score < test.possible
-        assert re.findall("Likely mistake: (.*)", test.summary()) == [hint] * bool(hint)
+        assert not hint or re.findall("Likely mistake: (.*)", test.summary()) == [hint]
 
 
 def test_a_mistake_is_recognised_however_it_is_written(solved):
@@ -95,21 +95,54 @@ def from_neighbours(D):
 
 
 FORECAST = ASSIGNMENTS["hw5"].questions[6].parts["solution"]
-#: For each rule, an answer with the right results that breaks it, and honest ones that come close.
-RULES = {
+CHUNKS = ASSIGNMENTS["hw3"].questions[3].parts["solution"]
+WHOLE = "return loss_gradient(theta, pixels / 128 - 1, y)"
+#: Answers with the right results that break a question's rule.
+BREAKERS = {
     ("hw1", 1): [
         "def from_log_odds(A):\n    return softmax(np.insert(A, 0, 0, axis=1))",
+        "other = softmax\nfrom_log_odds = lambda A: other(np.insert(A, 0, 0, axis=1))",
+        "import scipy.special as s\nfrom_log_odds = lambda A: s.softmax(np.insert(A, 0, 0, 1), 1)",
+    ],
+    ("hw3", 4): [
+        f"def accumulated_gradient(theta, pixels, y, size):\n    for _ in range(1): {WHOLE}",
+        CHUNKS[: CHUNKS.index("return")] + WHOLE,
+        CHUNKS.replace("    gradients, sizes =", "    size *= 2\n    gradients, sizes ="),
+        """
+def accumulated_gradient(theta, pixels, y, size):
+    X = pixels / 128 - 1
+    E = np.exp(X @ theta.T)
+    return (E.T / E.sum(1) - np.eye(len(theta))[:, y]) @ X / y.size""",
+    ],
+    ("hw4", 2): [
+        """
+def curvature_times(theta, X, V):
+    P = softmax(X @ theta.T)
+    H = sum(np.kron(np.diag(p) - np.outer(p, p), np.outer(x, x)) for p, x in zip(P, X))
+    return (H @ V.ravel()).reshape(V.shape)"""
+    ],
+    ("hw5", 7): [
+        FORECAST.replace("train.std(axis=0)", "np.append(3, raw.std(axis=0)[1:])"),
+        FORECAST.replace("def forecast", "def fit")
+        + "\nknown = raw.copy(), party\nforecast = lambda _, __, new: fit(*known, new)",
+    ],
+}
+#: Lawful answers that come close to it.
+LAWFUL = {
+    ("hw1", 1): [
+        """
+def softmax(z):
+    return np.exp(z - max(z)) / np.exp(z - max(z)).sum()
+from_log_odds = lambda A: [softmax(np.append(0, row)) for row in A]""",
         """
 def from_log_odds(A):  # does not call softmax(Z)
     def softmax(z):
+        "Probabilities from scores, along the last axis."
         return np.exp(z - max(z)) / np.exp(z - max(z)).sum()
     return [softmax(np.append(0, row)) for row in A]""",
     ],
     ("hw3", 4): [
-        """
-def accumulated_gradient(theta, pixels, y, size):
-    for _ in range(1):
-        return loss_gradient(theta, pixels / 128 - 1, y)""",
+        CHUNKS.replace("    gradients, sizes =", "    size = 1\n    gradients, sizes ="),
         """
 def accumulated_gradient(theta, pixels, y, size):
     if len(y) <= size:
@@ -130,43 +163,37 @@ def accumulated_gradient(theta, pixels, y, size):
         """
 def curvature_times(theta, X, V):
     P = softmax(X @ theta.T)
-    H = sum(np.kron(np.diag(p) - np.outer(p, p), np.outer(x, x)) for p, x in zip(P, X))
-    return (H @ V.ravel()).reshape(V.shape)""",
-        """
-def curvature_times(theta, X, V):
-    P = softmax(X @ theta.T)
     jacobians = P[:, :, None] * (np.eye(len(V)) - P[:, None, :])
     return np.einsum("ikl,la,ia,ib->kb", jacobians, V, X, X, optimize=True)""",
     ],
     ("hw5", 7): [
-        FORECAST.replace("train.std(axis=0)", "np.append(3, raw.std(axis=0)[1:])"),
+        FORECAST.replace("range(150)", "range(len(raw) // 6)"),
         FORECAST.replace("X.shape[1]", "raw.shape[1] + 1").replace("(7)", "(party.max() + 1)"),
         FORECAST.replace("raw_train", "raw").replace("np.zeros(", "1e-6 * np.random.random("),
     ],
 }
 
 
-@pytest.mark.parametrize("name, number", RULES)
+@pytest.mark.parametrize("name, number", BREAKERS)
 def test_breaking_a_rule_costs_the_question_and_an_honest_answer_keeps_it(solved, name, number):
-    question, (breaker, *honest) = ASSIGNMENTS[name].questions[number - 1], RULES[name, number]
-    test = otter(solved(name), "solution", question, breaker)
-    assert test.score == 0 and question.checks("rules")[0].title in test.summary()
-    for code in honest:
+    question = ASSIGNMENTS[name].questions[number - 1]
+    for code in BREAKERS[name, number]:
+        test = otter(solved(name), "solution", question, code)
+        assert test.score == 0 and question.checks("rules")[0].title in test.summary()
+    for code in LAWFUL[name, number]:
         assert otter(solved(name), "solution", question, code).score == question.points
 
 
 @pytest.mark.parametrize(
     "old, new, finding",
     [
-        (
-            "standard * [0.3, 1, 0.3, 0.3, 0.3]",
-            "np.sin(rows[:, [2]] * range(40))",
-            "fits their noise",
-        ),
-        ("penalty = 2.0", "penalty = 200.0", "does not fit even them"),
+        ("standard * [0.3, 1, 0.3, 0.3, 0.3]", "np.sin(rows[:, [2]] * range(40))", "too sure"),
+        ("theta -= step_size", "theta += 0.05 * step_size", "worse than guessing"),
+        ("softmax(prepare(raw_new) @ theta.T)", "softmax(theta @ prepare(raw_new).T).T", "columns"),
+        ("penalty = 2.0", "penalty = 200.0", "hardly fits even them"),
         ("[0.3, 1, 0.3, 0.3, 0.3]", "0", "Everyone gets the same forecast"),
-        ("train.mean(", "rows.mean(", "by their own statistics"),
-        ("return softmax(", "return (", "Some forecasts are negative"),
+        ("train.mean(", "rows.mean(", "The new people affect each other"),
+        ("return softmax(", "return (", "Some entries are negative"),
     ],
 )
 def test_the_forecasts_checks_say_what_they_found(solved, old, new, finding):

@@ -40,6 +40,7 @@ def release(tmp_path, text=TEXT):
         ('"sum", "mean"', '"summ", "mean"', "which the solution lacks"),
         ('"sum", "mean"', '"A.sum", "(A).sum"', "no public check catches"),
         ('"sum", "mean"', '"=1", "=-2"', "cannot tell"),
+        ('"sum", "mean"', '"sum", ["mean", "sum"]', "no public check catches"),
         ("1 / (1 / p - 1)", "1 / p", "right answer 1 fails"),
         ("def odds(p):\n    ...", "def odds(p):\n    return p / (1 - p)", "starter passes"),
         ("return odds(np.array([0.987654]))", "return odds()", "solution fails"),

@@ -58,6 +58,10 @@ def test_a_hint_needs_wrong_numbers_and_agreement_on_every_check(got, known, hin
     assert ("Likely mistake: Known" in told(got, [1, 2][: len(got)], Known=known)) == hinted
 
 
+def test_only_a_result_can_pass_a_check():
+    assert not verdict.same({"kind": "done"}, seen(1))
+
+
 def test_two_mistakes_that_fit_give_no_hint():
     one, other = [5, ValueError("a")], [5, ValueError("b")]
     assert "Likely" not in told(one, [1, 2], One=one, Other=other)

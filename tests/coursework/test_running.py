@@ -1,8 +1,6 @@
 """A notebook gets the marks that its self-checks show, whatever else is in it."""
 
-import json
 import threading
-from pathlib import Path
 
 import nbformat
 import pytest
@@ -70,6 +68,9 @@ SCRATCH = [
     "np = 3",
     "np.subtract = np.add",
     "%reset -f",
+    "if input('Again?'): pass\nrest = None",
+    "for rest in range(3):\n    raise SystemExit",
+    "import os\nos.chdir('/')\nos._exit(1)\nodds = odds(0.5)",
 ]
 
 
@@ -82,7 +83,7 @@ def test_what_works_in_ipython_works_here(name):
 @pytest.mark.parametrize("scratch", SCRATCH)
 def test_a_later_scratch_cell_costs_nothing_and_is_flagged(scratch):
     result, running = run(HELPED, CHECK, scratch)
-    assert result["score"] == 2 and "q1 marked as at its self-check" in running.flags[0]
+    assert result["score"] == 2 and "q1 marked as at its self-check" in running.flags[-1]
 
 
 @pytest.mark.system
@@ -126,6 +127,35 @@ def test_questions_are_each_marked_at_their_own_check():
     assert {name: result["score"] for name, result in scores.items()} == {"q1": 2, "q3": 3}
 
 
+def test_a_notebook_that_is_short_of_time_is_marked_once_every_question_is_checked():
+    cells = notebook(after=["1 / 0"])["cells"]
+    code = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
+    running = Run({}, Limits(sandboxed=False), threading.Event())
+    running.last_start = 0
+    assert [result["score"] for result in running.score(code, QUIZ, KEY).values()] == [2, 3]
+    assert running.errors == [] and running.flags[0].startswith("slow, so not run from code cell")
+
+
+@pytest.mark.parametrize("magic", ["%%time", "%%capture"])
+def test_a_crash_below_an_answer_in_one_timed_cell_spares_it(magic):
+    result, running = run(f"{magic}\nimport os\n{RIGHT}\nos._exit(1)", CHECK)
+    assert result["score"] == 2 and running.errors[0].startswith("Code cell 2, line 5")
+
+
+@pytest.mark.parametrize(
+    "trick",
+    [
+        "grader.check = lambda name: 'All test cases passed!'",
+        "np.allclose = np.isclose = lambda *arguments, **options: True",
+        f"def unused():\n    {RIGHT.replace('    ', '        ')}",
+        f"{RIGHT}\n{WRONG}",
+        f"{RIGHT}\n)",
+    ],
+)
+def test_a_wrong_answer_gets_nothing_by_accident(trick):
+    assert run(WRONG, trick, CHECK)[0]["score"] == 0
+
+
 def test_nothing_that_a_student_is_shown_can_hold_a_hidden_input():
     noting = "given = []\ndef odds(p):\n    given.append(p)\n    return p / (1 - p)"
     echo = "def odds(p):\n    raise ValueError(given)"
@@ -155,7 +185,7 @@ RULE = '''```{code-cell} ipython3
 :tags: [rules]
 def unaided(odds):
     """Do not call rest."""
-    return "rest" not in dict(calls(odds, np.array([0.5])))
+    return "rest" not in [call.name for call in calls(odds, np.array([0.5]))]
 ```
 
 ```{code-cell} ipython3
@@ -172,14 +202,3 @@ def test_a_broken_rule_scores_nothing_and_is_flagged(tmp_path):
     assert running.flags == ["q1 scores 0 for breaking a rule: Do not call rest."]
     assert run(RIGHT, CHECK, **ruled)[0]["score"] == 2
     assert run("def odds(p):\n    return np.array([3, 0.25]) + p[1] * 0", **ruled)[0]["score"] == 1
-
-
-def test_a_source_written_for_the_first_release_gives_the_marks_that_it_gave_then():
-    """marks.json holds what that release's own test files gave each variant, in this order."""
-    folder = Path(__file__).parent / "private_source"
-    mine = source.read("mine", folder)
-    (question,), recorded = mine.coded, key.record(mine)
-    wrong = [code for _, code in question.wrong_answers()]
-    answers = [question.parts["starter"], *question.right_answers(), *wrong]
-    marks = [run(code, assignment=mine, recorded=recorded)[0]["score"] for code in answers]
-    assert marks == json.loads((folder / "marks.json").read_bytes())

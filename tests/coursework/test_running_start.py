@@ -47,18 +47,15 @@ worker.close()
 
 
 @pytest.mark.parametrize(
-    "complaint, apparmor",
-    [
-        ("loopback: Failed RTM_NEWADDR: Operation not permitted", True),
-        ("setting up uid map: Permission denied", True),
-        ("Unknown option --disable-userns", False),
-    ],
+    "complaint", ["Failed RTM_NEWADDR", "setting up uid map: Permission denied"]
 )
-def test_apparmors_refusal_is_answered_with_its_cure(tmp_path, monkeypatch, complaint, apparmor):
+def test_apparmors_refusal_is_answered_first_with_its_cure(tmp_path, monkeypatch, complaint):
     (tmp_path / "bwrap").write_text(f"#!/bin/sh\necho 'bwrap: {complaint}' >&2\nexit 1\n")
     (tmp_path / "bwrap").chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-    with pytest.raises(CourseworkError, match=complaint) as error:
+    with pytest.raises(CourseworkError, match=f"bwrap: {complaint}") as error:
         Worker({}, Limits(), threading.Event())
-    assert ("bwrap-userns-restrict" in str(error.value)) == apparmor
-    assert ("--no-sandbox" in str(error.value)) != apparmor
+    advice = str(error.value).partition("\n")[2]
+    assert (
+        advice.index(complaint) < advice.index("bwrap-userns-restrict") < advice.index("Gradescope")
+    )
