@@ -50,7 +50,8 @@ def grade(request: Request) -> None:
         found = _find(request, folder, assignment, roster)
         limits = Limits(folder.settings.timeout, folder.settings.memory * MB)
         grader = Grader(assignment, folder, replace(limits, sandboxed=request.sandboxed))
-        folder.log(f"Grading {request.submissions} with {assignment.path} and {grader.limits}.")
+        folder.say(f"Grading {request.submissions} by {assignment.path}.")
+        folder.log(str(grader.limits))
         queue = _prepare(grader, found, request)
         try:
             _run(grader, queue, request.jobs)

@@ -1,5 +1,6 @@
 """The files of learning platforms: the names in a download, the roster, and the way back."""
 
+import re
 from dataclasses import dataclass
 
 Rows = list[list[str]]
@@ -23,6 +24,12 @@ class Origin:
     @property
     def student(self) -> str:
         return "_".join(filter(None, [self.name, self.user]))
+
+    def is_named_like(self, other: "Origin") -> bool:
+        """Whether the names could be one person's: reordered, respelt, or with a part changed."""
+        first, second = (re.sub(r"[\W_]", "", origin.name.casefold()) for origin in (self, other))
+        shared = any(first[i : i + 3] in second for i in range(max(1, len(first) - 2)))
+        return shared or sorted(first) == sorted(second) or "participant" in (first, second)
 
 
 @dataclass

@@ -8,7 +8,7 @@ from coursework.platforms import Member, Origin, Roster, Rows
 NAME = "moodle"
 
 _NAME = re.compile(r"(.*?)_(\d+)_assignsubmission_(?:file|onlinetext)(?:_(.*))?")
-_IDENTIFIER = re.compile(r"\s*[^\W\d_]\D*(\d+)\s*")  # "Participant 4711", in any language
+_IDENTIFIER = re.compile(r"\s*([^\W\d_]\D*)(\d+)\s*")  # "Participant 4711", in any language
 _NUMBER = re.compile(r"\s*\d[\d.,]*\s*")
 
 
@@ -31,10 +31,10 @@ def roster(rows: Rows) -> Roster | None:
     for at in range(len(full[0]) if full else 0):
         body = [row for row in rows[rows.index(full[0]) + 1 :] if row != full[0]]
         matches = [match for row in body if (match := _IDENTIFIER.fullmatch(row[at]))]
-        if body and len(matches) == len(body):
+        if len(matches) == len(body) and len({match[1] for match in matches}) == 1:
             most = _maximum(full[0], body)
             members = [
-                _member(match[1], row, row[at + 1 : most - 1])
+                _member(match[2], row, row[at + 1 : most - 1])
                 for match, row in zip(matches, body, strict=True)
             ]
             return Roster(NAME, full[:1], members, most - 1, body[0][most])

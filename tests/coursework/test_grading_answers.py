@@ -107,11 +107,13 @@ def test_text_added_anywhere_reaches_the_marker_and_is_flagged_unless_it_is_in_a
     assert in_answer or (flagged and "ZEBRA" in shown(work.elsewhere).text)
 
 
-def test_text_that_most_of_the_class_has_is_shown_once_and_not_held_against_them():
+def test_text_that_most_of_the_class_has_is_still_shown_but_not_held_against_them():
     other = inserted(notebook(), "### Question 1", text_cell("An older wording."))
-    works = [read(other), read(other), read(inserted(other, "older", text_cell("Mine.")))]
-    assert [block.text for block in answers.set_aside_shared(works)] == ["An older wording."]
-    assert [bool(flags.in_work(work, QUIZ)) for work in works] == [False, False, True]
+    works = list(map(read, [*[other] * 4, inserted(other, "older", text_cell("Mine."))]))
+    assert answers.excuse_shared(works[:4]) == []
+    assert [block.text for block in answers.excuse_shared(works)] == ["An older wording."]
+    assert [bool(flags.in_work(work, QUIZ)) for work in works] == [False] * 4 + [True]
+    assert all("An older wording." in shown(work.elsewhere).text for work in works)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import json
 import zipfile
 from pathlib import Path
 
+import openpyxl
 import pytest
 from classroom import column, enter, feedback, gradebook, hand_in, notebook, run
 
@@ -42,6 +43,19 @@ def test_every_mark_id_and_flag_carries_over_and_no_mark_is_said_to_change(old, 
     assert "Très bien" in feedback(folder, "silvaana_1001")
     enter(folder, "dee", q2=2)
     assert run(folder) == 0 and column(folder, "flags")["dee"] == ""
+
+
+@pytest.mark.parametrize("adjustment, code", [(-5, 0), (35, 1)])
+def test_a_heavy_penalty_carries_over_but_a_slip_does_not(old, adjustment, code):
+    enter(old / "quiz", "cy", adjustment=adjustment)
+    assert open_quiz(old) == code
+
+
+def test_a_row_of_the_instructors_own_is_named_and_stops_nothing(old, capsys):
+    book = openpyxl.load_workbook(old / "quiz/out/marks.xlsx")
+    book.active.append(["so far", None, 1.9])
+    book.save(old / "quiz/out/marks.xlsx")
+    assert open_quiz(old) == 0 and "row 7 is not read" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("answer", ["One third.", "One half.\n\nAnd more.", ""])

@@ -5,6 +5,7 @@ import shutil
 import openpyxl
 import pytest
 from classroom import SOURCE, column, enter, feedback, gradebook, hand_in, notebook, run
+from openpyxl.comments import Comment
 
 from coursework.grading.state.records import identifier
 
@@ -68,6 +69,8 @@ def test_a_csv_file_is_read_as_spreadsheets_save_it(folder, text, encoding):
         ("id,q2\nZOE,1\nZOE,2", "1 in marks.csv, row 2, but 2 in marks.csv, row 3"),
         ("id,q2\nzoe-9,1", "no student in this folder"),
         ("student,id,q2\nDee,,0", "row 2 has entries but no id"),
+        ("student,id,q2\nMinh,,0", "row 2 has entries but no id"),
+        ("id,q2,comment\nzoe-9,1,Minor", "no student in this folder"),
         ("id,adjustment,adjustment\nZOE,-1,-1", "only one column called adjustment"),
         ("id,q2,late penalty\nZOE,1,-2", "column 'late penalty' is not one of"),
         ("id,q2,total\nZOE,1,1", "column 'total'"),
@@ -114,6 +117,29 @@ def test_other_files_tabs_and_columns_are_merged_and_every_comment_survives(fold
     assert "Nearly." in feedback(folder, "ben") and "set by hand" in column(folder, "flags")["ben"]
 
 
+@pytest.mark.parametrize("name", ["TA.csv", "from Jo/done.csv", "upload/mine.csv"])
+def test_a_sheet_is_read_wherever_it_is_put_and_whatever_its_names_look_like(folder, name):
+    sheet(folder, "student,id,q2,adjustment\nstudent 7,ZOE,2,-1", name)
+    assert run(folder) == 0 and column(folder, "total")["Zoë"] == "6"
+
+
+def test_retyped_names_that_were_sorted_without_their_ids_are_noticed(tmp_path, capsys):
+    students = "silvaana_1001", "okaforben_1002"
+    hand_in(tmp_path, {f"{student}_50_quiz.ipynb": notebook() for student in students})
+    assert run(tmp_path, *SOURCE) == 0
+    for id, code in zip(map(identifier, students), (0, 1), strict=True):
+        sheet(tmp_path, f"student,id,q2\nAna Silva,{id},1")
+        assert run(tmp_path) == code
+    assert "sorted without the others" in capsys.readouterr().err
+
+
+def test_a_note_attached_to_a_cell_is_named(folder, capsys):
+    book = openpyxl.load_workbook(folder / "out/marks.xlsx")
+    book.active["C2"].comment = Comment("Two days late", "Jo")
+    book.save(folder / "out/marks.xlsx")
+    assert run(folder) == 1 and "the note attached to cell C2" in capsys.readouterr().err
+
+
 def test_a_tab_with_no_ids_is_named(folder, capsys):
     workbook(folder, "marks.xlsx", marks="id,q2\nZOE,2", late="ben,-1")
     assert run(folder) == 1 and "tab 'late' has no column called id" in capsys.readouterr().err
@@ -125,6 +151,7 @@ def test_an_exclamation_mark_settles_a_conflict_and_allows_a_bonus(folder, capsy
     assert run(folder) == 1 and "2.5!" in capsys.readouterr().err
     enter(folder, "Zoë", q2="3!", adjustment="1!")
     assert run(folder) == 0 and column(folder, "total")["Zoë"] == "9"
+    assert "q2: the 1 in marks-TA.csv, row 2 is not used" in column(folder, "flags")["Zoë"]
 
 
 def test_an_ungradable_notebook_can_be_scored_by_hand_and_an_absentee_given_zero(folder):

@@ -7,6 +7,7 @@ import pytest
 from classroom import QUIZ, SOURCE, column, enter, hand_in, notebook, run, zipped
 from hypothesis import given
 from hypothesis import strategies as st
+from platforms import canvas_gradebook
 
 from coursework import CourseworkError
 from coursework.authoring import source
@@ -33,6 +34,10 @@ def find(folder, work="in"):
         ),
         ("hw_1_1001_ana.ipynb hw_1_1002_ben.ipynb", "hw_1_1001_ana hw_1_1002_ben"),
         ("cs_229_1001_ana.ipynb cs_229_1002_ben.ipynb", "cs_229_1001_ana cs_229_1002_ben"),
+        ("cs229_2027_11_q.ipynb cs229_2027_12_q.ipynb", "cs229_2027_11_q cs229_2027_12_q"),
+        ("ana_2027_1_q.ipynb ben_2027_2_q.ipynb", "ana_2027_1_q ben_2027_2_q"),
+        ("A_47_assignsubmission_file/a.ipynb A_47_assignsubmission_file/b.ipynb", "A_47"),
+        ("ana/quiz.ipynb ana/quiz.ipynb-Colab.pdf", "ana"),
         ("wu_1001_50_quiz.ipynb wu_1001_51_quiz-1.ipynb", "wu_1001"),
         ("wuana_1001_50_a.ipynb silvaana_1001_51_b.ipynb", "silvaana_1001"),
         (
@@ -119,11 +124,43 @@ def test_a_second_download_over_the_first_is_a_resubmission(
     assert capsys.readouterr().out.count("q1 0 -> 2 (the hand-in changed)") == 1
 
 
+@pytest.mark.parametrize(
+    "names, said",
+    [
+        (["wuana_1001_50_q.ipynb", "liana_1001_51_q.ipynb"], "the names liana and wuana, so one"),
+        (["submission_1/q.ipynb", "submission_metadata.yml"], "from Gradescope, not a person"),
+        (["ana.ipynb", "syllabus.pdf"], "No notebook: syllabus."),
+    ],
+)
+def test_a_student_who_may_be_two_people_or_nobody_is_named(tmp_path, capsys, names, said):
+    hand_in(tmp_path, dict.fromkeys(names, NEW))
+    assert run(tmp_path, *SOURCE) == 0 and said in capsys.readouterr().out
+
+
+def test_accents_survive_a_zip_file_that_does_not_declare_its_encoding(tmp_path):
+    packed = zipped({"ZoXX.ipynb": NEW, "ZoYY.ipynb": NEW, "ZoZZ.ipynb": NEW})
+    for mark, name in (b"XX", "ë".encode()), (b"YY", b"\xc0\xee"), (b"ZZ", b"\xc0\xef"):
+        packed = packed.replace(b"Zo" + mark, b"Zo" + name)
+    (tmp_path / "a.zip").write_bytes(packed)
+    students = find(tmp_path, "a.zip")
+    assert "Zoë" in students and len(students) == 3
+
+
 def test_two_notebooks_in_one_download_are_not_chosen_between(tmp_path):
     files = {"wu_1001_50_quiz.ipynb": NEW, "wu_1001_51_scratch.ipynb": OLD, "li_2_3_a.ipynb": NEW}
     (tmp_path / "a.zip").write_bytes(zipped(files))
     assert run(tmp_path, *SOURCE, work="a.zip") == 0
     assert column(tmp_path, "status")["wu_1001"] == "several notebooks"
+
+
+def test_unzipping_settles_several_notebooks_and_work_sent_by_email_joins_its_student(tmp_path):
+    files = {"wudi_1001_50_a.ipynb": OLD, "wudi_1001_51_b.ipynb": NEW, "li_1002_3_a.ipynb": OLD}
+    (tmp_path / "a.zip").write_bytes(zipped(files))
+    (tmp_path / "r.csv").write_text(canvas_gradebook({1001: "Wu, Di", 1002: "Li, Bo"}, "Quiz", 8))
+    assert run(tmp_path, *SOURCE, "--roster", tmp_path / "r.csv", work="a.zip") == 0
+    del files["wudi_1001_51_b.ipynb"]
+    hand_in(tmp_path, files | {"Bo Li.ipynb": NEW})
+    assert run(tmp_path) == 0 and column(tmp_path, "auto") == {"li_1002": "5", "wudi_1001": "3"}
 
 
 def test_marks_given_anonymously_follow_the_student_when_names_are_revealed(tmp_path):

@@ -17,6 +17,7 @@ MAX_FILE_MB = 100
 MAX_DOWNLOAD_MB = 2000
 MAX_MEMBERS = 50_000
 
+_UTF_8 = 0x800
 _LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini", "__pycache__", "site-packages")
 _FAULTS = OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error
 
@@ -82,7 +83,7 @@ def in_zip(file: File, most_mb: int = MAX_DOWNLOAD_MB) -> list[File]:
         raise Ungradable("too large", f"{file.name} holds over {MAX_MEMBERS} files")
     files = []
     for member in archive.infolist():
-        parts = tuple(part for part in re.split(r"[/\\]", member.filename) if part != ".")
+        parts = _parts(member)
         if not parts or ".." in parts or "" in parts[:-1]:
             raise Ungradable("unreadable", f"{file.name} has a path that leads out of it")
         if not _is_litter(parts):
@@ -90,6 +91,13 @@ def in_zip(file: File, most_mb: int = MAX_DOWNLOAD_MB) -> list[File]:
     if sum(member.size for member in files) > most_mb * MB:
         raise Ungradable("too large", f"{file.name} unpacks to over {most_mb} MB")
     return sorted(files, key=lambda member: member.parts)
+
+
+def _parts(member: zipfile.ZipInfo) -> tuple[str, ...]:
+    """Names are read as UTF-8, since a Mac and many servers write that without saying so."""
+    name = member.orig_filename.encode("utf-8" if member.flag_bits & _UTF_8 else "cp437")
+    parts = [part for part in re.split(rb"[/\\]", name) if part != b"."]
+    return tuple(part.decode(errors="backslashreplace") for part in parts)
 
 
 def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

@@ -82,12 +82,14 @@ def read(files: list[File], assignment: Assignment, history: list[str]) -> HandI
 def _unzipped(files: list[File], assignment: Assignment) -> list[File]:
     """The files, with each zip file opened, and without those that came with the handout."""
     ours = {"requirements.txt", "receipt", *assignment.data}
-    ours |= {f"{question.name}.py" for question in assignment.coded}
+    checks = {("tests", f"{question.name}.py") for question in assignment.coded}
     found: list[File] = []
     for file in files:
         members = archives.in_zip(file, MAX_HAND_IN_MB) if file.is_zip else [file]
         found += [replace(m, origin=file.origin, download=file.download) for m in members]
-    found = [file for file in found if file.name and file.name not in ours]
+    found = [
+        file for file in found if file.name not in ("", *ours) and file.parts[-2:] not in checks
+    ]
     if len(found) > MAX_FILES or sum(file.size for file in found) > MAX_HAND_IN_MB * MB:
         raise Ungradable("too large", f"it has over {MAX_FILES} files or {MAX_HAND_IN_MB} MB")
     return found

@@ -9,7 +9,7 @@ from coursework.grading import spreadsheets, storage
 from coursework.grading.collecting.submissions import Submission
 from coursework.grading.state.folder import Folder
 from coursework.grading.state.records import Record
-from coursework.platforms import Origin, Roster, Rows, canvas, moodle
+from coursework.platforms import Roster, Rows, canvas, moodle
 
 
 def choose(folder: Folder, given: Path | None) -> Roster | None:
@@ -31,9 +31,7 @@ def keep(folder: Folder, given: Path) -> None:
     storage.write(_copy(folder), given.read_bytes())
 
 
-def is_roster(path: Path) -> bool:
-    text = spreadsheets.content(path).decode("utf-8-sig", errors="replace")
-    rows = next(spreadsheets.readings(text, path))[1] if path.suffix.lower() == ".csv" else []
+def is_roster(rows: Rows) -> bool:
     try:
         return bool(_parse(rows, "", None))
     except CourseworkError:
@@ -80,13 +78,6 @@ def scale(roster: Roster, points: float, allowed: bool) -> float:
     return most / points if allowed else 1
 
 
-def is_named_alike(origin: Origin, listed: Origin) -> bool:
-    """Whether a file and the roster could be naming one person, in any order or spelling."""
-    first, second = (re.sub(r"[\W_]", "", o.name.casefold()) for o in (origin, listed))
-    shared = any(first[i : i + 4] in second for i in range(max(1, len(first) - 3)))
-    return shared or sorted(first) == sorted(second) or "participant" in (first, second)
-
-
 def require_same_class(roster: Roster, found: list[Submission], records: list[Record]) -> None:
     origins = {r.key: r.origin for r in records if r.kept}
     origins |= {s.key: s.files[0].origin if s.files else None for s in found}
@@ -97,7 +88,7 @@ def require_same_class(roster: Roster, found: list[Submission], records: list[Re
             "--roster. When Canvas shows the names, download again: the marks will carry over."
         )
     # Canvas's ids hold for every assignment, but Moodle's are given out afresh for each.
-    named = [is_named_alike(origin, member.origin) for origin, member in pairs if origin]
+    named = [origin.is_named_like(member.origin) for origin, member in pairs if origin]
     if not pairs or (roster.platform == moodle.NAME and 2 * sum(named) < len(named)):
         raise CourseworkError(
             "The students on the roster are not those who handed in. Download the roster and the "

@@ -12,8 +12,9 @@ from coursework.grading.collecting import archives
 from coursework.grading.collecting.archives import File
 from coursework.platforms import Origin, Roster, canvas, moodle
 
-_BLACKBOARD = re.compile(r"(.+?)_attempt_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)")
+_BLACKBOARD = re.compile(r"(.+?)_attempt_(\d{4}[\d-]+)(?:_(.+)|\.txt)")
 _GRADESCOPE = "submission_metadata.yml"
+_MOST_ATTEMPTS = 4
 _NOT_WORK = (".csv", ".tsv", ".xlsx", ".ods", ".json", ".yml", ".txt", ".md")
 _NOT_A_PERSON = re.compile(
     r"(hw|homework|assignment|lab|quiz|ps|pset|problem_?set|exercise|sheet|week|submission)[\d_]*",
@@ -39,7 +40,7 @@ def find(
     members = {member.origin.key for member in roster.members} if roster else set()
     entries = list(_entries(_listing(path, out), known | members))
     origins = {name: _origin(name, known | members) for name, _ in entries}
-    for name in _doubted(origins, members):
+    for name in _doubted(origins, members, known):
         say(f"{name} is not taken for a name from Canvas, so it is a student of its own.")
         origins[name] = None
     found: dict[str, Submission] = {}
@@ -55,11 +56,18 @@ def find(
         submission = found.setdefault(key, Submission(key, student))
         submission.names |= {stem, plain}
         submission.files += [_own(file, origin) for file in files if file.name]
-        if _GRADESCOPE in origins:
-            submission.flags = [f"a number from Gradescope: see {_GRADESCOPE} for the student"]
+    for submission in found.values():
+        submission.flags = _caveats(submission, _GRADESCOPE in origins)
     if not any(re.search(r"(?i)\.ipynb|\.zip$", f.name) for s in found.values() for f in s.files):
         raise CourseworkError(f"{path} holds no notebooks.")
     return list(found.values())
+
+
+def _caveats(submission: Submission, from_gradescope: bool) -> list[str]:
+    if from_gradescope:
+        return [f"a number from Gradescope, not a person: see {_GRADESCOPE}"]
+    names = sorted({_printable(file.origin.name) for file in submission.files if file.origin})
+    return [f"one id under the names {' and '.join(names)}, so one student"] * (len(names) > 1)
 
 
 def _listing(path: Path, out: Path) -> list[File]:
@@ -74,8 +82,9 @@ def _listing(path: Path, out: Path) -> list[File]:
         files = archives.in_zip(archives.on_disk(path.resolve(), (path.name,)))
     except Ungradable as error:
         raise CourseworkError(f"{error}. Download it again, or unzip it yourself.") from None
-    inner = _inside(files)
-    if len(_grouped(files)) == 1 and sum(".ipynb" in file.name for file in inner) > 1:
+    tops, inner = list(_grouped(files)), _inside(files)
+    people = {file.parts[0].partition(".")[0] for file in inner if ".ipynb" in file.name}
+    if len(tops) == 1 and len(people) > 1 and not moodle.origin(tops[0]):
         files = inner  # someone has zipped the folder that holds the class
     return [replace(file, download=path.name) for file in files]
 
@@ -126,15 +135,26 @@ def _origin(name: str, known: set[str]) -> Origin | None:
     return moodle.origin(name) or (canvas.origin(name, known) if "." in name else None)
 
 
-def _doubted(origins: dict[str, Origin | None], members: set[str]) -> list[str]:
-    """Names that only look like Canvas's, such as hw_1_1001_ana.ipynb and hw_1_1002_ben.ipynb."""
+def _doubted(origins: dict[str, Origin | None], members: set[str], known: set[str]) -> list[str]:
+    """Names that only look like Canvas's, such as hw_1_1001_ana.ipynb and hw_1_1002_ben.ipynb.
+
+    Unless the roster has the id, the notebooks that share it must look like one person's.
+    """
     alike = {name: o for name, o in origins.items() if o and o.platform == canvas.NAME}
     one_prefix = len({origin.name for origin in alike.values()}) == 1
+    notebooks: dict[str, list[Origin]] = defaultdict(list)
+    for origin in alike.values():
+        notebooks[origin.key] += [origin] * (".ipynb" in origin.file)
 
     def doubtful(origin: Origin) -> bool:
-        files = [o.file for o in alike.values() if o.key == origin.key and ".ipynb" in o.file]
-        would_merge = (one_prefix or len(origin.user) == 1) and not _are_copies(files)
-        return would_merge or bool(_NOT_A_PERSON.fullmatch(origin.name))
+        found = notebooks[origin.key]
+        if _NOT_A_PERSON.fullmatch(origin.name):
+            return True
+        if len(found) > 1 and (one_prefix or len(origin.user) == 1):  # a course's code, perhaps
+            personal = not re.search(r"\d", origin.name) and len(found) <= _MOST_ATTEMPTS
+            if not (personal and _are_copies([other.file for other in found])):
+                return True
+        return origin.key not in known and not all(found[0].is_named_like(o) for o in found)
 
     return [name for name, o in alike.items() if o.key not in members and doubtful(o)]
 
@@ -142,7 +162,7 @@ def _doubted(origins: dict[str, Origin | None], members: set[str]) -> list[str]:
 def _are_copies(files: list[str]) -> bool:
     """Whether they look like one file uploaded again: hw1.ipynb, hw1-1.ipynb, hw1 (2).ipynb."""
     stems = sorted((Path(file).stem for file in files), key=len)
-    first = re.escape(re.sub(r"-\d+$", "", stems[0])) if stems else ""
+    first = re.escape(re.sub(r"-\d+$", "", stems[0]))
     return all(re.fullmatch(rf"{first}([\W_].*)?", stem) for stem in stems)
 
 

@@ -6,15 +6,14 @@ from pathlib import Path
 
 from coursework import CourseworkError
 from coursework.authoring.source import Assignment
-from coursework.grading.collecting import rosters
 from coursework.grading.marks import page_marks, sheet_marks
 from coursework.grading.marks.entries import Entry
 from coursework.grading.state.folder import Folder
 from coursework.grading.state.records import Record
 
-_OURS = {"records", "handins", "backups", "feedback", "upload"}
+_OURS = {"records", "handins", "backups", "feedback"}
 _OURS |= {"grades.csv", "settings.json", "written.html", "log.txt"}
-_SHEETS = ".xlsx", ".csv", ".tsv"
+_READABLE = ".xlsx", ".csv", ".tsv", ".json"
 _UNREADABLE = ".ods", ".fods", ".xls", ".xlsm", ".xlsb", ".numbers", ".gsheet", ".et"
 
 
@@ -26,6 +25,7 @@ class Marks:
     chosen: dict[str, Entry] = field(default_factory=dict)
     conflicts: dict[str, list[Entry]] = field(default_factory=dict)
     stale: list[str] = field(default_factory=list)  # chosen, but given to earlier work
+    unused: list[Entry] = field(default_factory=list)  # which differ from the mark that counts
 
     def value(self, column: str, otherwise: float | None = None) -> float | None:
         if column in self.conflicts:
@@ -69,11 +69,9 @@ def _files(out: Path, submissions: Path) -> list[Path]:
         )
         if hidden or theirs or parts[0] in _OURS or (path.is_dir() and not suffix):
             continue
-        named = "marks" in "/".join(parts).lower()
-        if suffix in _SHEETS or (suffix == ".json" and (named or len(parts) == 1)):
-            if named or (len(parts) == 1 and not rosters.is_roster(path)):
-                found.append(path)
-        elif (suffix in _UNREADABLE and len(parts) == 1) or "marks" in path.name.lower():
+        if suffix in _READABLE:
+            found.append(path)
+        elif suffix in _UNREADABLE or "marks" in path.name.lower():
             raise CourseworkError(
                 f"{path} looks as if it holds marks, but cannot be read. Save it as .xlsx or "
                 "'CSV UTF-8', and move this file elsewhere."
@@ -93,3 +91,6 @@ def _merge(marks: Marks, column: str, record: Record) -> None:
     elif rivals:
         marks.chosen[column] = max(rivals, key=lambda entry: entry.saved.get("time", 0))
         marks.stale += [column] * (not current)
+        # The page shows what it has replaced. A spreadsheet goes on showing its own number.
+        standing = [entry for entry in entries if entry in current or not entry.saved]
+        marks.unused += [entry for entry in standing if entry.mark not in (None, rivals[0].mark)]

@@ -1,7 +1,6 @@
 """Write marks.xlsx. It is the instructor's: rows are added, and none is changed."""
 
 import io
-from pathlib import Path
 from typing import Any
 
 import openpyxl
@@ -11,18 +10,22 @@ from coursework.authoring.source import Assignment
 from coursework.grading import spreadsheets, storage
 from coursework.grading.marks import sheet_marks
 from coursework.grading.marks.entries import ADJUSTMENT, FINAL, GENERAL
+from coursework.grading.state.folder import Folder
 
 
-def add_rows(out: Path, assignment: Assignment, students: dict[str, str]) -> None:
+def add_rows(folder: Folder, assignment: Assignment, students: dict[str, str]) -> None:
     """Create marks.xlsx, or add the students that no tab has, after keeping a copy."""
-    path = out / "marks.xlsx"
+    path = folder.path / "marks.xlsx"
     tabs = spreadsheets.workbook(path) if path.exists() else [_new_sheet(assignment)]
     present = {cell.lower() for _, rows in tabs for row in rows for cell in row}
     students = {id: name for id, name in students.items() if id not in present}
     if not students:
         return
     if path.exists():
-        storage.back_up(path, out)
+        folder.say(
+            f"{path} has {len(students)} more rows, and any formula in it is now a value. "
+            f"It was copied first, to {storage.back_up(path, folder.path)}."
+        )
     sheet, headings = next(
         (sheet, rows[top]) for sheet, rows in tabs if (top := sheet_marks.header(rows)) is not None
     )

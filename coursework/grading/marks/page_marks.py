@@ -37,7 +37,12 @@ def read(paths: list[Path], assignment: Assignment, folder: Folder) -> list[Entr
                 "written answer. Is the file from another class?"
             )
         else:
-            entries.append(_entry(saved, name, question))
+            entries.append(entry := _entry(saved, name, question))
+            if saved["ticks"] and not entry.ticks:
+                folder.say(
+                    f"{entry.where}: the rubric has changed, so mark {entry.column} of "
+                    f"{folder.records[student].student} again."
+                )
     return entries
 
 

@@ -10,6 +10,7 @@ from openpyxl.utils import get_column_letter
 from coursework import CourseworkError
 from coursework.authoring.source import Assignment
 from coursework.grading import spreadsheets
+from coursework.grading.collecting import rosters
 from coursework.grading.marks.entries import ADJUSTMENT, FINAL, GENERAL, Entry
 from coursework.grading.state.folder import Folder
 from coursework.grading.state.records import Record
@@ -18,7 +19,9 @@ from coursework.platforms import Rows
 OWN_FILES = "marks.xlsx", "marks.csv"
 
 _PRIVATE = re.compile(r"(?i)\s*(notes?\b|#)")
-_SUMMARY = re.compile(r"(?i)\W*(class )?(mean|average|median|min|max|sum|total|count|sd)\w*\W*")
+_SUMMARY = re.compile(
+    r"(?i)\W*(class )?(mean|average|median|m(in|ax)(imum)?|sum|total|count|sd)s?\W*"
+)
 
 
 def column_name(heading: str) -> str:
@@ -36,14 +39,12 @@ def header(rows: Rows) -> int | None:
 
 
 def read(path: Path, assignment: Assignment, folder: Folder) -> list[Entry]:
-    if path.suffix.lower() == ".xlsx":
-        tabs = {sheet.title: rows for sheet, rows in spreadsheets.workbook(path)}
-    else:
-        # Rows are matched by their ASCII id, so names may be in any encoding.
-        text = spreadsheets.content(path).decode("utf-8-sig", errors="replace")
-        readings = (rows for _, rows in spreadsheets.readings(text, path))
-        split = (r for r in readings if (top := header(r)) is not None and len(r[top]) > 1)
-        tabs = {"": next(split, [])}
+    tabs = _tabs(path, folder)
+    cells = {cell.strip().lower() for rows in tabs.values() for row in rows for cell in row}
+    ours = {*folder.records, *(question.name for question in assignment.questions), ADJUSTMENT}
+    if not cells & ours and any(map(rosters.is_roster, tabs.values())):
+        folder.say(f"{path} is taken for a roster, so no marks are read from it.")
+        return []
     if all(header(rows) is None for rows in tabs.values()):
         raise CourseworkError(
             f"{path} has no column called id, so it was not read. If it holds marks, lay it out "
@@ -57,13 +58,35 @@ def read(path: Path, assignment: Assignment, folder: Folder) -> list[Entry]:
     return entries
 
 
+def _tabs(path: Path, folder: Folder) -> dict[str, Rows]:
+    if path.suffix.lower() != ".xlsx":
+        # Rows are matched by their ASCII id, so names may be in any encoding.
+        text = spreadsheets.content(path).decode("utf-8-sig", errors="replace")
+        readings = [rows for _, rows in spreadsheets.readings(text, path)]
+        split = (r for r in readings if (top := header(r)) is not None and len(r[top]) > 1)
+        return {"": next(split, readings[0])}
+    sheets = spreadsheets.workbook(path)
+    for sheet, _ in sheets:
+        noted = [cell.coordinate for row in sheet.iter_rows() for cell in row if cell.comment]
+        if noted and not _PRIVATE.match(sheet.title):
+            place = f"{path.name}, the note attached to cell {noted[0]} of {sheet.title!r}"
+            _unread(folder, place, "is outside the cells", "Move it into a column.", True)
+    return {sheet.title: rows for sheet, rows in sheets}
+
+
+def _unread(folder: Folder, place: str, why: str, advice: str, excusable: bool) -> None:
+    if not (excusable and folder.ledger.excuses(place)):
+        raise CourseworkError(f"{place} {why}, so it cannot be used. {advice}")
+    folder.say(f"{place} is not read. {advice}")
+
+
 class _Tab:
     def __init__(self, path: Path, title: str, assignment: Assignment, folder: Folder) -> None:
         self.folder, self.own = folder, path.name.lower() in OWN_FILES
         self.name = str(path.relative_to(folder.path)) + f", tab {title!r}" * bool(title)
         self.most = {question.name: question.points for question in assignment.questions}
         self.comments = {GENERAL, *(f"{name} {GENERAL}" for name in self.most)}
-        self.names = {_letters(r.student): r.id for r in folder.records.values()}
+        self.names = {id: _letters(record.student) for id, record in folder.records.items()}
 
     def entries(self, rows: Rows) -> Iterator[Entry]:
         if (top := header(rows)) is None:
@@ -113,9 +136,7 @@ class _Tab:
 
     def _unread(self, place: str, why: str, label: str, excusable: bool) -> None:
         advice = f"If it is only for you, begin {label} with 'note'."
-        if not (self.own and excusable and self.folder.ledger.excuses(place)):
-            raise CourseworkError(f"{place} {why}, so it cannot be used. {advice}")
-        self.folder.say(f"{place} is not read. {advice}")
+        _unread(self.folder, place, why, advice, self.own and excusable)
 
     def _student(
         self, cells: list[tuple[str, str]], row: list[str], where: str, below_header: bool
@@ -124,23 +145,35 @@ class _Tab:
         found = dict(cells)
         id, name = found.pop("id", "").lower(), found.pop("student", "")
         if record := self.folder.records.get(id):
-            mine = _letters(name) == _letters(record.student)
-            if _letters(name) and not mine and _letters(name) in self.names:
+            if (named := self._named(name)) and id not in named:
                 raise CourseworkError(
                     f"{where}: the name is {name}, but the id is that of {record.student}. Was one "
                     "column sorted without the others? Undo that, or give each name its own id."
                 )
             return record
-        summary = _letters(name) not in self.names and any(map(_SUMMARY.fullmatch, row))
-        if not found or not below_header or summary or _PRIVATE.match(name):
+        if not found or not below_header or _PRIVATE.match(name):
+            return None
+        labels = [name] if name else row
+        if _letters(name) not in self.names.values() and any(map(_SUMMARY.fullmatch, labels)):
+            self.folder.say(f"{where} is taken for a summary of the class, and is not read.")
             return None
         if id:
             raise CourseworkError(f"{where}: no student in this folder has the id {id!r}.")
-        raise CourseworkError(
-            f"{where} has entries but no id. For a student who handed in nothing, give --roster, "
-            "or make an empty folder with their name among the submissions, and a row will be "
-            "added. If this row is only for you, type 'note' as its student."
+        advice = (
+            "For a student who handed in nothing, give --roster, or make an empty folder with "
+            "their name among the submissions, and a row will be added. If this row is only for "
+            "you, type 'note' as its student."
         )
+        excusable = self.own and not self._named(name)
+        _unread(self.folder, where, "has entries but no id", advice, excusable)
+        return None
+
+    def _named(self, name: str) -> list[str]:
+        """The students that have this name, or else all its words, as if it had been retyped."""
+        words = re.findall(r"\w+", unicodedata.normalize("NFKC", name).casefold())
+        exact = [id for id, known in self.names.items() if known == _letters(name)]
+        alike = [id for id, known in self.names.items() if all(word in known for word in words)]
+        return exact or (alike if len(words) > 1 and "\ufffd" not in name else [])
 
     def _entry(self, record: Record, column: str, text: str, where: str) -> Entry:
         if column in self.comments:

@@ -43,6 +43,7 @@ def result(record: Record, marks: Marks, assignment: Assignment, source: str) ->
     found += ["no longer among the submissions"] * record.vanished
     by_hand = [name for name in [*record.scores, FINAL] if name in marks.chosen]
     found += [f"{name} was set by hand" for name in by_hand]
+    found += [f"{e.column}: the {e.mark:g} in {e.where} is not used" for e in marks.unused]
     if not 0 <= (values["total"] or 0) <= points(assignment):
         found.append(f"the total is not between 0 and {points(assignment):g}")
     return Result(record, marks, values, doubts, list(dict.fromkeys(filter(None, found))))
@@ -74,9 +75,11 @@ def require_sense(result: Result, assignment: Assignment, ledger: Ledger) -> Non
     least = entry.mark + sum(values[q.name] or 0 for q in assignment.questions)
     total = max(least, 0) if values["total"] is None else values["total"]
     large = column == ADJUSTMENT and abs(entry.mark) > most / 2
-    if not large and (
-        0 <= total <= most + 1e-6 or ledger.excuses(f"{entry.student} {entry.token}")
-    ):
+    outside = not 0 <= total <= most + 1e-6
+    if not (large or outside):
+        return
+    allowed_once = column == ADJUSTMENT and not (large and outside)
+    if allowed_once and ledger.excuses(f"{entry.student} {entry.token}"):
         return
     what = f"is over half of the {most:g} points" if large else f"gives {total:g} out of {most:g}"
     raise CourseworkError(

@@ -154,24 +154,19 @@ class _Reader:
             self.work.elsewhere.append(block)
 
 
-def set_aside_shared(works: list[Work]) -> list[Block]:
-    """Take out stray text that most of the class has: it came with another version's handout."""
+def excuse_shared(works: list[Work]) -> list[Block]:
+    """Unflag stray text that most of the class has: it came with another version's handout."""
     stray = [
-        {block.text: block for part in _parts(work) for block in part if block.unclear}
+        [
+            block
+            for part in (*work.answers.values(), work.elsewhere)
+            for block in part
+            if block.unclear and block.kind == "markdown" and "<img" not in block.html
+        ]
         for work in works
     ]
-    counts = Counter(text for found in stray for text in found)
-    shared = {
-        text: block
-        for found in stray
-        for text, block in found.items()
-        if counts[text] >= max(3, 0.6 * len(works)) and block.kind == "markdown"
-        if "<img" not in block.html
-    }
-    for part in (part for work in works for part in _parts(work)):
-        part[:] = [block for block in part if not (block.unclear and block.text in shared)]
-    return list(shared.values())
-
-
-def _parts(work: Work) -> list[list[Block]]:
-    return [*work.answers.values(), work.elsewhere]
+    counts = Counter(text for found in stray for text in {block.text for block in found})
+    shared = [b for found in stray for b in found if counts[b.text] >= max(5, 0.6 * len(works))]
+    for block in shared:
+        block.unclear = False
+    return list({block.text: block for block in shared}.values())

@@ -33,10 +33,6 @@ def sections(result: Result, assignment: Assignment, show_rubric: bool) -> list[
     record, marks = result.record, result.marks
     title = f"{assignment.name}: feedback for {record.student}"
     found = [Section(title, _summary(result, assignment), comments=marks.comments(GENERAL, None))]
-    if errors := record.errors:
-        more = [f"There were {len(errors) - 8} more."] * (len(errors) > 8)
-        shown = [Block("raw", error, f"<pre>{html.escape(error)}</pre>") for error in errors[:8]]
-        found.append(Section("Errors met while running your notebook", more, shown))
     for q in assignment.questions:
         if record.work.answers or record.scores or marks.entries.get(q.name):
             mark = "–" if result.values[q.name] is None else f"{result.values[q.name]:g}"
@@ -47,6 +43,10 @@ def sections(result: Result, assignment: Assignment, show_rubric: bool) -> list[
             else:
                 _coded(section, q, result)
             found.append(section)
+    if errors := record.errors:
+        notes = [f"These are the first 8 of {len(errors)}."] * (len(errors) > 8)
+        shown = [Block("raw", error, f"<pre>{html.escape(error)}</pre>") for error in errors[:8]]
+        found.append(Section("Errors met while running your notebook", notes, shown))
     return found
 
 

@@ -1,7 +1,7 @@
 """Merge the manual marks with the records, and write everything that people read."""
 
 import copy
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from coursework import CourseworkError
@@ -21,7 +21,7 @@ def write(folder: Folder, assignment: Assignment, source: str, submissions: Path
     records = sorted(
         copy.deepcopy(list(folder.records.values())), key=lambda r: (r.student.casefold(), r.id)
     )
-    shared = answers.set_aside_shared([record.work for record in records if record.work.answers])
+    shared = answers.excuse_shared([record.work for record in records if record.work.answers])
     try:
         gradebook.require_unedited(out)
         marks = manual_marks.read(folder, assignment, submissions)
@@ -31,7 +31,7 @@ def write(folder: Folder, assignment: Assignment, source: str, submissions: Path
     except CourseworkError as error:
         advice = "Mend it and run this again. Scores are saved, but the reports were not updated."
         raise CourseworkError(f"{error}\n{advice}") from None
-    marks_workbook.add_rows(out, assignment, {record.id: record.student for record in records})
+    marks_workbook.add_rows(folder, assignment, {record.id: record.student for record in records})
     changes.announce(results, folder)
     folder.ledger.collecting = False
     folder.ledger.save(out)
@@ -54,12 +54,13 @@ def _summarise(results: list[Result], folder: Folder) -> None:
     counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
     flagged = sum(bool(result.flags) for result in results)
     folder.say(f"{folder.path / 'grades.csv'}: {counts}; {flagged} flagged.")
-    for heading, students in {
-        "Handed in nothing": [r.record.student for r in results if r.record.status == NOTHING],
-        "No longer among the submissions": [r.record.student for r in results if r.record.vanished],
-    }.items():
-        if students:
-            folder.say(f"{heading}: {', '.join(students)}.")
+    groups = defaultdict(list)
+    for record in (result.record for result in results):
+        notes = [record.status] * (record.status != GRADED) + record.arrival
+        for note in notes + ["no longer among the submissions"] * record.vanished:
+            groups["handed in nothing" if note == NOTHING else note].append(record.student)
+    for note, students in groups.items():
+        folder.say(f"{note[0].upper()}{note[1:]}: {', '.join(students)}.")
     doubtful = [result for result in results if result.doubts and not result.marks.conflicts]
     for result in doubtful:
         folder.say(f"{result.record.student}: {'; '.join(result.doubts)}.")

@@ -76,7 +76,7 @@ def _row(
     record, before = result.record, member.row[roster.column].strip()
     if before.strip("-") and abs((spreadsheets.number(before) or 0) - total) > 0.005:
         folder.say(f"{record.student}: {total:g} will replace the roster's {before}.")
-    if record.origin and not rosters.is_named_alike(record.origin, member.origin):
+    if record.origin and not record.origin.is_named_like(member.origin):
         folder.say(
             f"{record.student}: the roster's name for this id is {member.origin.name}. If this is "
             "a group's work, the other members need a final mark each."

@@ -53,7 +53,8 @@ def ledger(found: dict[str, Record], out: Path) -> Ledger:
         marks = {c: float(row[c]) for c in row if re.fullmatch(r"q\d+|total", c) and row[c]}
         if row.get("manual"):
             written = sum(marks.get(name, 0) for name in old.versions if name in old.work.answers)
-            marks["adjustment"] = round(float(row["manual"]) - written, 6) or None  # type: ignore[assignment]
+            if adjustment := round(float(row["manual"]) - written, 6):
+                marks["adjustment"] = adjustment
         marks |= {name: result["score"] for name, result in old.scores.items()}
         versions = old.versions | dict.fromkeys(old.inherited.get("rewritten", []), "earlier")
         students[id] = {"student": old.student, "marks": marks, "versions": versions}

@@ -15,16 +15,26 @@ const mathsReady = new Promise((resolve) => {
   };
 });
 
+const pictures = new Map(); // the rubric's formulas come again beside every answer
+
+function draw(tex, display) {
+  const key = `${display} ${tex}`;
+  if (!pictures.has(key)) {
+    MathJax.texReset();
+    const picture = MathJax.tex2svg(tex, { display });
+    for (const link of picture.querySelectorAll("a")) link.replaceWith(...link.childNodes);
+    pictures.set(key, picture);
+  }
+  return pictures.get(key).cloneNode(true);
+}
+
 async function typeset(element) {
   await mathsReady;
+  await new Promise((resolve) => setTimeout(resolve)); // so that keys and clicks come first
   for (const formula of element.querySelectorAll(".math:not(.set)")) {
     formula.classList.add("set");
     try {
-      MathJax.texReset();
-      const display = formula.classList.contains("display");
-      const picture = MathJax.tex2svg(formula.textContent, { display });
-      for (const link of picture.querySelectorAll("a")) link.replaceWith(...link.childNodes);
-      formula.replaceChildren(picture);
+      formula.replaceChildren(draw(formula.textContent, formula.classList.contains("display")));
     } catch {
       formula.classList.add("bad"); // its TeX stays on the page
     }
