@@ -46,7 +46,7 @@ class Kernel:
         exec(probes, self.tools)
         config = Config(HistoryManager={"enabled": False})
         shell: Any = InteractiveShell.instance(config=config)
-        shell.system = shell.enable_gui = nothing
+        shell.system = shell.getoutput = shell.enable_gui = nothing
         self.shell = shell
         self.names = self.shell.user_ns
         self.names.update(exit=nothing, quit=nothing, grader=self._stand_in_for_otter())

@@ -94,6 +94,12 @@ def from_neighbours(D):
     assert [result.passed for result in test.test_case_results] == [True, True, False, False]
 
 
+def test_bins_that_are_closed_on_the_wrong_side_lose_a_point(solved):
+    question = ASSIGNMENTS["hw5"].questions[4]
+    code = question.parts["solution"].replace("(p * bins)", "(p * bins - 1e-9)")
+    assert otter(solved("hw5"), "solution", question, code).score == question.points - 1
+
+
 FORECAST = ASSIGNMENTS["hw5"].questions[6].parts["solution"]
 CHUNKS = ASSIGNMENTS["hw3"].questions[3].parts["solution"]
 WHOLE = "return loss_gradient(theta, pixels / 128 - 1, y)"
