@@ -137,6 +137,12 @@ def test_a_student_who_may_be_two_people_or_nobody_is_named(tmp_path, capsys, na
     assert run(tmp_path, *SOURCE) == 0 and said in capsys.readouterr().out
 
 
+def test_a_download_that_was_zipped_again_is_still_a_class(tmp_path):
+    download = zipped({"wu_1001_50_q.ipynb": NEW, "li_1002_51_q.ipynb": NEW})
+    (tmp_path / "a.zip").write_bytes(zipped({"submissions.zip": download}))
+    assert set(find(tmp_path, "a.zip")) == {"wu_1001", "li_1002"}
+
+
 def test_accents_survive_a_zip_file_that_does_not_declare_its_encoding(tmp_path):
     packed = zipped({"ZoXX.ipynb": NEW, "ZoYY.ipynb": NEW, "ZoZZ.ipynb": NEW})
     for mark, name in (b"XX", "ë".encode()), (b"YY", b"\xc0\xee"), (b"ZZ", b"\xc0\xef"):

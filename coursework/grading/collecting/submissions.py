@@ -115,10 +115,10 @@ def _entries(
 
 def _contents(group: list[File]) -> list[File]:
     file = group[0]
-    if len(file.parts) > 1 or not (file.is_zip and file.path):
+    if len(file.parts) > 1 or not file.is_zip:
         return _inside(group)
     try:
-        return [replace(member, download=str(file.path)) for member in archives.in_zip(file)]
+        return [replace(member, download=file.name) for member in archives.in_zip(file)]
     except Ungradable:
         return []  # it is reported when it is read as a student's work
 
