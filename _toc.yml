@@ -42,3 +42,4 @@ parts:
       - file: book/data
       - file: book/references
       - file: book/instructors
+      - file: book/grading
