@@ -94,7 +94,8 @@ def _try_checks(question: Question, solution: verdict.Look, namespace: dict[str,
             zip(question.checks(role), solution(role), strict=True)
         ):
             if wanted["kind"] != "result":
-                raise ValueError(f"the solution fails {check.name}: {wanted['problem']}")
+                problem = wanted.get("error", wanted["problem"])
+                raise ValueError(f"the solution fails {check.name}: {problem}")
             if role == "rules" and wanted["arrays"] != [{"shape": [], "values": [1]}]:
                 raise ValueError(f"the rule {check.name} must return True for the solution")
             if role in ("checks", "hidden") and verdict.same(starter(role)[i], wanted):

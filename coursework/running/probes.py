@@ -18,8 +18,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-#: What a check gave. If its "kind" is "result" it has "arrays", each with a "shape" and "values".
-#: Any other kind has a "problem" in words. Either may have "notes" on the student's lines.
+#: What a check gave. If its "kind" is "result" it has a "type" and "arrays", each with a "shape"
+#: and "values". Any other kind has a "problem" in words, and an "error" if the check itself raised
+#: one. Either may have "notes" on the student's lines.
 Observation = dict[str, Any]
 
 _OVERFLOW = 2  # among NumPy's floating-point flags
@@ -105,6 +106,7 @@ def reads(names: list[str], function: Callable[..., Any], *arguments: Any) -> bo
 def observe(check: Callable[..., Any], namespace: dict[str, Any]) -> Observation:
     """Run one check on the student's functions."""
     troubles: dict[int, str] = {}
+    returned: list[str] = []  # the function that was called last, once it has returned
 
     def note(trouble: str, flags: int) -> None:
         if flags not in troubles:
@@ -114,8 +116,9 @@ def observe(check: Callable[..., Any], namespace: dict[str, Any]) -> Observation
     try:
         with warnings.catch_warnings(), np.errstate(all="call", under="ignore", call=note):
             warnings.simplefilter("ignore")
-            functions = [_function(name, namespace) for name in inspect.signature(check).parameters]
-            arrays = _arrays(check(*functions))
+            names = inspect.signature(check).parameters
+            value = check(*(_function(name, namespace, returned) for name in names))
+            arrays = _arrays(value)
     except MemoryError:
         raise
     except AssertionError as error:
@@ -123,10 +126,15 @@ def observe(check: Callable[..., Any], namespace: dict[str, Any]) -> Observation
     except (Exception, SystemExit) as error:
         place = _place(list(traceback.walk_tb(error.__traceback__)), namespace)
         problem = f"{type(error).__name__}: {str(error)[:500]}"
+        if returned and not place:
+            unusable = f"The check cannot use what {returned[-1]} returned."
+            advice = "Compare its type, its shape and the order of its parts with the question."
+            return {"kind": "exception", "problem": f"{unusable} {advice}", "error": problem}
         return {"kind": "exception", "problem": problem, "notes": f"It arose{place}" * bool(place)}
     overflow = any(flags & _OVERFLOW for flags in troubles)
     notes = next(filter(None, troubles.values()), "")
-    return {"kind": "result", "arrays": arrays, "overflow": overflow, "notes": notes}
+    result = {"kind": "result", "type": type(value).__name__, "arrays": arrays}
+    return result | {"overflow": overflow, "notes": notes}
 
 
 def _place(stack: list[tuple[types.FrameType, int]], namespace: dict[str, Any]) -> str:
@@ -141,14 +149,16 @@ def _place(stack: list[tuple[types.FrameType, int]], namespace: dict[str, Any]) 
     return f" {', and then '.join(lines)}.{there}" if lines else ""
 
 
-def _function(name: str, namespace: dict[str, Any]) -> Callable[..., Any]:
+def _function(name: str, namespace: dict[str, Any], returned: list[str]) -> Callable[..., Any]:
     function = namespace.get(name)
     assert callable(function), f"{name} is not defined. Has its cell run, with no syntax error?"
 
     @functools.wraps(function)
     def on_copies(*arguments: Any) -> Any:
+        returned.clear()
         result = function(*copy.deepcopy(arguments))
-        assert result is not None and result is not ..., f"{name} does not return anything yet."
+        assert result is not None and result is not ..., f"{name} returns no value in this check."
+        returned.append(name)
         return result
 
     return on_copies

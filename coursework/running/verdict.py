@@ -71,8 +71,10 @@ def _values(seen: Seen) -> Any:
     return np.array([value for array in seen["arrays"] for value in array["values"]], dtype=float)
 
 
-def _parts(seen: Seen) -> list[Any]:
-    return [np.reshape(array["values"], array["shape"]) for array in seen["arrays"]]
+def _parts(seen: Seen, split: bool) -> list[Any]:
+    """A result's arrays. Things of one shape were joined into one array, which can be split."""
+    parts = [np.reshape(array["values"], array["shape"]) for array in seen["arrays"]]
+    return list(parts[0]) if split and len(parts) == 1 and len(parts[0]) > 1 else parts
 
 
 def _close(a: Any, b: Any) -> bool:
@@ -87,8 +89,10 @@ def _difference(got: Seen, wanted: Seen) -> str:
     """Facts about one check, which are true whatever the mistake."""
     if got["kind"] != "result":
         return f"{got['problem']}\n{got.get('notes', '')}".strip()
-    ours, right = _parts(got), _parts(wanted)
-    if _shapes(got) != _shapes(wanted):
+    several, fits = wanted["type"] == "tuple", _shapes(got) == _shapes(wanted)
+    ours = _parts(got, several and (fits or got["type"] in ("tuple", "list")))
+    right = _parts(wanted, several)
+    if not fits:
         facts = [f"The result is {_form(ours)}, and should be {_form(right)}."]
     else:
         facts = [_first_wrong_entry(ours, right)]
@@ -115,7 +119,7 @@ def _first_wrong_entry(ours: list[Any], right: list[Any]) -> str:
 def _reordered(ours: list[Any], right: list[Any]) -> bool:
     """Whether a few things were returned in the wrong order."""
     if len(ours) == len(right) == 1 and ours[0].ndim and right[0].ndim:
-        ours, right = list(ours[0]), list(right[0])  # a tuple of like things became one array
+        ours, right = list(ours[0]), list(right[0])  # the rows of one array
     orders = itertools.permutations(ours) if len(ours) == len(right) <= 4 else []
     return any(all(map(_close, order, right)) for order in orders)
 

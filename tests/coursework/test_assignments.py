@@ -100,6 +100,16 @@ def test_bins_that_are_closed_on_the_wrong_side_lose_a_point(solved):
     assert otter(solved("hw5"), "solution", question, code).score == question.points - 1
 
 
+@pytest.mark.parametrize(
+    "stop, lost",
+    [("size == 0", 0), ("size <= 1e-16 * np.sum(B * B)", 0), ("size <= 1e-6 * np.sum(B * B)", 1)],
+)
+def test_conjugate_gradients_may_stop_only_where_the_question_allows(solved, stop, lost):
+    question = ASSIGNMENTS["hw4"].questions[2]
+    code = question.parts["solution"].replace("size <= 1e-30 * np.sum(B * B)", stop)
+    assert otter(solved("hw4"), "solution", question, code).score == question.points - lost
+
+
 FORECAST = ASSIGNMENTS["hw5"].questions[6].parts["solution"]
 CHUNKS = ASSIGNMENTS["hw3"].questions[3].parts["solution"]
 WHOLE = "return loss_gradient(theta, pixels / 128 - 1, y)"

@@ -59,6 +59,7 @@ def test_a_slip_is_named_and_nothing_is_released(tmp_path, capsys, old, new, mes
         ("rules", "return odds(0.5) < 0", "must return True for the solution"),
         ("rules", "return odds(0) == 0", "right answer 1 fails extra"),
         ("clues", "return odds()", "the solution fails extra"),
+        ("clues", "return odds(0.5) + typo", "the solution fails extra: NameError"),
     ],
 )
 def test_a_rule_or_clue_that_misjudges_a_right_answer_is_refused(

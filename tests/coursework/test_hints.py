@@ -87,6 +87,34 @@ def test_an_unknown_mistake_is_described(got, fact):
     assert fact in told([got], [(0.5, G)])
 
 
+@pytest.mark.parametrize("pair", [tuple, list, np.array])
+def test_a_pair_of_like_things_has_two_parts_however_it_is_held(pair):
+    assert told([pair([G, 2 * G])], [(G, 2 * G)]) == ""
+    assert "Part 1 is right. Part 2 has the wrong sign." in told([pair([G, -G])], [(G, G)])
+    assert "part" not in told([pair([G, -G])], [np.array([G, G])]).lower()
+
+
+def test_one_matrix_is_not_taken_for_a_pair_of_rows():
+    assert "is an array of shape (2, 3), and should be an array of" in told([G], [(G, G)])
+
+
+def test_a_missing_value_is_reported_for_its_own_check_alone():
+    assert told([1, None], [1, 2]) == "\nf returns no value in this check."
+
+
+@pytest.mark.parametrize("value", [0.5, (G, 0.5), {"loss": 0.5}])
+def test_only_the_students_own_errors_are_quoted(value):
+    def slopes(f):
+        probes.assert_slopes(lambda t: f(t)[0], f(G)[1], G)
+
+    def second_call_fails(f):
+        return f(G), f()
+
+    names = {"f": lambda t: value}
+    assert probes.observe(slopes, names)["problem"].startswith("The check cannot use what f")
+    assert probes.observe(second_call_fails, names)["problem"].startswith("TypeError")
+
+
 @given(st.integers(0, 10**6))
 def test_no_relation_is_claimed_between_unrelated_arrays(seed):
     got, right = np.random.default_rng(seed).normal(size=(2, 3, 3))
@@ -108,12 +136,20 @@ def recorded(name):
         ("hw1", 1, "Z.max(axis=1, keepdims=True)", "Z.max(1)", "The maxima have lost an axis"),
         ("hw1", 1, "np.exp(Z)", "np.exp(Z) + Z[:, 0]", ""),
         ("hw1", 2, "cumsum(D, axis=0)", "cumsum(D, 1)", "The running sum goes along the features"),
+        ("hw1", 4, "members.max(axis=1)", "np.full(len(Z), Z.max())",
+         "A group underflows when another lies far above it"),
+        ("hw1", 4, "members.max(axis=1)", "abs(members).max(axis=1)",
+         "A group underflows when its scores are far below zero"),
+        ("hw1", 4, "members.max(axis=1)", "members.clip(0).max(axis=1)",
+         "A group underflows when its scores are far below zero"),
         ("hw1", 5, "times.min(), rivals[times.argmin()]", "rivals[times.argmin()], min(times)",
          "The pair is in the wrong order"),
         ("hw1", 5, "times.min(), rivals[times.argmin()]", "2, 1", ""),
         ("hw3", 3, "len(Zs)", "len(Zs[0])", "The divisor is not the number of members"),
         ("hw3", 3, "np.log(len(Zs))", "np.log(len(Zs[0])) / 2", ""),
+        ("hw4", 3, "size <= 1e-30 * np.sum(B * B)", "size < 1e-12", "An ordinary B is solved"),
         ("hw5", 3, "X[rows], y[rows]", "X, y", ""),
+        ("hw5", 6, "(R * Z).sum(axis=0)", "0 * a", "The gradient in a is always 0"),
     ],
 )  # fmt: skip
 def test_a_mistake_that_resembles_another_never_gets_the_others_hint(name, number, old, new, hint):
