@@ -46,7 +46,7 @@ def _grade_options(command: argparse.ArgumentParser) -> None:
     add("submissions", type=Path, metavar="SUBMISSIONS", help="a folder, or a platform's zip file")
     add("--out", type=Path, required=True, metavar="DIR", help="for grades, feedback and marks")
     add("--student", action="append", metavar="NAME", help="regrade only this one (repeatable)")
-    add("--force", action="store_true", help="run unchanged notebooks too, or change the source")
+    add("--force", action="store_true", help="rerun all; accept another source or an old download")
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     add("--jobs", type=_at_least(1, int), default=min(cores, 4), help="at once (%(default)s)")
     add("--no-sandbox", action="store_true", help="let students' code use your files and network")

@@ -10,14 +10,14 @@ from tqdm import tqdm
 from coursework import CourseworkError
 from coursework.authoring import key
 from coursework.authoring.source import Assignment
-from coursework.grading.collecting import enrolment, rosters, submissions
+from coursework.grading.collecting import enrolment, hand_ins, rosters, submissions
 from coursework.grading.collecting.submissions import Submission
 from coursework.grading.grader import Grader
 from coursework.grading.marks import totals
 from coursework.grading.reporting import reports, upload
 from coursework.grading.state import migration, sources
 from coursework.grading.state.folder import Folder, opened
-from coursework.grading.state.records import NOTHING, WAITING
+from coursework.grading.state.records import NOTHING, WAITING, Record
 from coursework.platforms import Roster
 from coursework.running import sandbox
 from coursework.running.supervisor import MB, Limits, Worker
@@ -60,6 +60,8 @@ def grade(request: Request) -> None:
         reports.require_agreement(results)
         if roster:
             upload.write(results, roster, assignment, folder)
+        else:
+            folder.say("Nothing is written for Canvas or Moodle until you give --roster.")
 
 
 def _find(
@@ -77,6 +79,8 @@ def _prepare(grader: Grader, found: dict[str, Submission], request: Request) -> 
     """Do all that could still be refused, and then commit the folder to this run."""
     folder, before = grader.folder, dict(grader.folder.records)
     queue = _read(grader, found, request)
+    if not request.force:
+        _require_right_download([(folder.records[id], before[id]) for id in found], request)
     if queue:
         if grader.limits.sandboxed:
             sandbox.require([grader.assignment.path, request.submissions, folder.path])
@@ -92,12 +96,28 @@ def _prepare(grader: Grader, found: dict[str, Submission], request: Request) -> 
     return queue
 
 
+def _require_right_download(pairs: list[tuple[Record, Record]], request: Request) -> None:
+    """Each pair is a student's record as this download leaves it, and as it was."""
+    earlier = [new.student for new, old in pairs if new.is_earlier_than(old)]
+    if sum(new.status == hand_ins.WRONG for new, _ in pairs) > max(2, len(pairs) / 2):
+        fault = f"is mostly not {request.name}, or needs another --source"
+    elif earlier:
+        fault = f"has earlier work than was last graded, for {', '.join(earlier)}"
+    else:
+        return
+    raise CourseworkError(
+        f"{request.submissions} {fault}. Is it the right download? No mark was changed. "
+        "To grade it all the same, add --force."
+    )
+
+
 def _read(grader: Grader, found: dict[str, Submission], request: Request) -> Queue:
     records, queue = grader.folder.records, {}
     names = {id: {id, r.student, found.get(id, r).student} for id, r in records.items()}
     if unknown := set(request.only).difference(*names.values()):
         raise CourseworkError(
-            f"{request.submissions} has nothing from {', '.join(sorted(unknown))}."
+            f"{request.submissions} has nothing from {', '.join(sorted(unknown))}. "
+            "Give the name as it is in grades.csv."
         )
     for id, old in records.items():
         named = bool(names[id].intersection(request.only))

@@ -85,10 +85,9 @@ class Grader:
         record.origin = (hand_in.notebook and hand_in.notebook.file.origin) or newest
         record.arrival = ["late"] * bool(record.origin and record.origin.late)
         record.arrival += submission.flags + hand_in.flags
-        if hand_in.notebook and record.history[-1:] != [hand_in.notebook.digest]:
-            record.history = [*record.history, hand_in.notebook.digest]
-        if record.history[-1:] and record.history[-1] in record.history[:-1]:
-            record.arrival.append("an earlier notebook has replaced a later one")
+        if hand_in.notebook:  # going back to a notebook forgets those that came after it
+            history = [*record.history, hand_in.notebook.digest]
+            record.history = history[: history.index(hand_in.notebook.digest) + 1]
         return hand_in
 
     def _examine(self, record: Record, old: Record, hand_in: HandIn) -> None:

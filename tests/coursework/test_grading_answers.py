@@ -209,6 +209,13 @@ def test_pictures_are_shown_in_their_places_and_a_missing_one_is_flagged():
     assert flags.in_work(work, QUIZ) == ["a picture is missing: gone.png"]
 
 
+def test_a_picture_on_a_windows_drive_is_found_beside_the_notebook_or_is_named():
+    text = r'![](C:\Users\ana\scan.png) <img src="D:/gone.png">'
+    work = read(notebook(q2=text), **{"scan.png": base64.b64decode(PNG)})
+    assert shown(work.answers["q2"]).img["src"] == PICTURE
+    assert flags.in_work(work, QUIZ) == ["a picture is missing: D:/gone.png"]
+
+
 def test_every_kind_of_output_is_shown():
     outputs = [
         {"data": {"image/png": PNG, "text/plain": "<Figure>"}},

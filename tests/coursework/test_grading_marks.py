@@ -83,6 +83,9 @@ def test_a_csv_file_is_read_as_spreadsheets_save_it(folder, text, encoding):
         ("id,q2,adjustment\nZOE,3,1", "gives 9 out of 8"),
         ("id,q2,adjustment\nBEN,0,-4", "gives -1 out of 8"),
         ("id,final\nZOE,75", "gives 75 out of 8"),
+        ("id,final,adjustment\nZOE,6,-1", "the adjustment would not count"),
+        ("id,q2,comment\nZOE,1,-2", "comment: -2 is only a number"),
+        ("id,q2\nZOE,x\nBEN,9", "2.5.\nmarks.csv, row 3, q2: 9 is not between"),
         ("name,q2\nZoë,1", "no column called id"),
     ],
 )
@@ -152,6 +155,16 @@ def test_an_exclamation_mark_settles_a_conflict_and_allows_a_bonus(folder, capsy
     enter(folder, "Zoë", q2="3!", adjustment="1!")
     assert run(folder) == 0 and column(folder, "total")["Zoë"] == "9"
     assert "q2: the 1 in marks-TA.csv, row 2 is not used" in column(folder, "flags")["Zoë"]
+
+
+def test_a_penalty_without_its_minus_sign_is_refused_but_a_zero_may_follow_a_penalty(tmp_path):
+    hand_in(tmp_path, {"wu_LATE_1001_5_q.ipynb": notebook()})
+    assert run(tmp_path, *SOURCE) == 0
+    enter(tmp_path, "wu_1001", q2=1, adjustment=2)
+    assert run(tmp_path) == 1
+    for marks, total in ({"adjustment": "2!"}, "8"), ({"adjustment": -2}, "4"), ({"final": 0}, "0"):
+        enter(tmp_path, "wu_1001", **marks)
+        assert run(tmp_path) == 0 and column(tmp_path, "total") == {"wu_1001": total}
 
 
 def test_an_ungradable_notebook_can_be_scored_by_hand_and_an_absentee_given_zero(folder):

@@ -19,6 +19,8 @@ from classroom import (
 from marker import Marker, chromium
 from playwright.sync_api import expect
 
+from coursework.authoring import source
+
 pytestmark = pytest.mark.system
 
 ACTIVE = (
@@ -69,6 +71,28 @@ def test_the_page_stands_alone_and_nothing_a_student_wrote_acts(folder, computer
     assert marker.page.title() == "quiz: written answers" and not errors
     assert marker.page.locator("article a").count() == 0
     assert [url for url in requests if not url.startswith("data:")] == [marker.page.url]
+
+
+def test_an_empty_answer_is_shown_with_what_was_written_under_other_questions(tmp_path, computer):
+    work = notebook(source.read("hw1"), q6="", q8="#### Ex. 6(b)\n\nThe pool is a softmax.")
+    hand_in(tmp_path, {"Omar.ipynb": work})
+    assert run(tmp_path, name="hw1") == 0
+    marker = Marker(computer(), tmp_path)
+    expect(marker.answer("Omar", "q6").get_by_text("is a softmax").first).to_be_visible()
+    expect(marker.answer("Omar", "q3")).not_to_contain_text("is a softmax")
+
+
+def test_an_old_marks_file_copied_over_a_new_one_undoes_nothing(folder, computer, capsys):
+    marker = Marker(computer(), folder, "Jo")
+    marker.mark("Anna", 1)
+    old = marker.save().read_bytes()
+    marker.mark("Anna", 2)
+    path = marker.save()
+    assert run(folder) == 0 and column(folder, "q2")["Anna"] == "3"
+    path.write_bytes(old)
+    assert run(folder) == 1 and "replaced by an older copy" in capsys.readouterr().err
+    Marker(computer(), folder, "Jo").save()
+    assert run(folder) == 0 and column(folder, "q2")["Anna"] == "3"
 
 
 def test_a_class_can_be_marked_by_keyboard_alone(folder, computer):

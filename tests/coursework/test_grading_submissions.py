@@ -38,8 +38,15 @@ def find(folder, work="in"):
         ("ana_2027_1_q.ipynb ben_2027_2_q.ipynb", "ana_2027_1_q ben_2027_2_q"),
         ("A_47_assignsubmission_file/a.ipynb A_47_assignsubmission_file/b.ipynb", "A_47"),
         ("ana/quiz.ipynb ana/quiz.ipynb-Colab.pdf", "ana"),
-        ("wu_1001_50_quiz.ipynb wu_1001_51_quiz-1.ipynb", "wu_1001"),
-        ("wuana_1001_50_a.ipynb silvaana_1001_51_b.ipynb", "silvaana_1001"),
+        ("stats_2027_11_q.ipynb stats_2027_12_q.ipynb", "stats_2027_11_q stats_2027_12_q"),
+        ("stats_2027_11_q.zip stats_2027_12_q-1.zip", "stats_2027_11_q stats_2027_12_q-1"),
+        ("ana_2027_1_q.ipynb diana_2027_2_q.ipynb", "ana_2027_1_q diana_2027_2_q"),
+        (
+            "stats_2027_11_q.ipynb stats_2027_12_q.ipynb stat_2026_13_q.ipynb",
+            "stats_2027_11_q stats_2027_12_q stat_2026",
+        ),
+        ("wu_1001_50_q.ipynb wu_1001_51_q-1.ipynb li_1002_52_q.ipynb", "wu_1001 li_1002"),
+        ("wuana_1001_50_a.ipynb dana_1001_51_b.ipynb li_12_52_q.ipynb", "dana_1001 li_12"),
         (
             "de_la_cruzjosé_1001_5001_2024_q.ipynb team_7_1002_5002_q.ipynb li_LATE_1003_text.html",
             "de_la_cruzjosé_1001 team_7_1002 li_1003",
@@ -127,7 +134,10 @@ def test_a_second_download_over_the_first_is_a_resubmission(
 @pytest.mark.parametrize(
     "names, said",
     [
-        (["wuana_1001_50_q.ipynb", "liana_1001_51_q.ipynb"], "the names liana and wuana, so one"),
+        (
+            ["wuana_1001_50_q.ipynb", "liana_1001_51_q.ipynb", "bo_1002_52_q.ipynb"],
+            "the names liana and wuana, so one",
+        ),
         (["submission_1/q.ipynb", "submission_metadata.yml"], "from Gradescope, not a person"),
         (["ana.ipynb", "syllabus.pdf"], "No notebook: syllabus."),
     ],
@@ -135,6 +145,57 @@ def test_a_second_download_over_the_first_is_a_resubmission(
 def test_a_student_who_may_be_two_people_or_nobody_is_named(tmp_path, capsys, names, said):
     hand_in(tmp_path, dict.fromkeys(names, NEW))
     assert run(tmp_path, *SOURCE) == 0 and said in capsys.readouterr().out
+
+
+def test_a_second_file_with_a_shared_prefix_is_a_resubmission_only_if_the_roster_says_so(tmp_path):
+    for name, work in ("stats_2027_11_q.ipynb", OLD), ("stats_2027_12_q.ipynb", NEW):
+        hand_in(tmp_path, {name: work})
+        assert run(tmp_path, *SOURCE) == 0
+    scores = column(tmp_path, "auto")
+    assert (scores["stats_2027_11_q"], scores["stats_2027_12_q"]) == ("3", "5")
+    (tmp_path / "r.csv").write_text(canvas_gradebook({2027: "Stats"}, "Quiz", 8))
+    assert run(tmp_path, "--roster", tmp_path / "r.csv") == 0
+    assert column(tmp_path, "auto")["stats_2027"] == "5"
+
+
+@pytest.mark.parametrize(
+    "first, second",
+    [("wu_1001_50_q.ipynb", "wu_1001_51_q.ipynb"), ["Wu_1001_assignsubmission_file/q.ipynb"] * 2],
+)
+def test_an_old_download_changes_no_mark_unless_it_is_forced(tmp_path, capsys, first, second):
+    (tmp_path / "old.zip").write_bytes(zipped({first: OLD}))
+    (tmp_path / "new.zip").write_bytes(zipped({second: NEW}))
+    assert run(tmp_path, *SOURCE, work="old.zip") == run(tmp_path, work="new.zip") == 0
+    assert run(tmp_path, work="old.zip") == 1 and "earlier work" in capsys.readouterr().err
+    assert run(tmp_path, work="new.zip") == 0 and "->" not in capsys.readouterr().out
+    for work, options, score in ("old", ["--force"], "3"), ("old", [], "3"), ("new", [], "5"):
+        assert run(tmp_path, *options, work=f"{work}.zip") == 0
+        assert list(column(tmp_path, "auto").values()) == [score]
+
+
+def test_canvass_numbers_tell_an_old_download_from_old_work_handed_in_again(tmp_path):
+    for number, work, code in (51, NEW, 0), (50, OLD, 1), (52, OLD, 0), (53, NEW, 0):
+        (tmp_path / "a.zip").write_bytes(zipped({f"wu_1001_{number}_q.ipynb": work}))
+        assert run(tmp_path, *SOURCE, work="a.zip") == code
+
+
+@pytest.mark.parametrize(
+    "name, assignment, message",
+    [("{}_9_q.ipynb", "hw1", "mostly not quiz"), ("{}.ipynb", None, "not those who handed in")],
+)
+def test_the_wrong_download_adds_no_student_and_changes_no_mark(
+    tmp_path, capsys, name, assignment, message
+):
+    people = {1001: "Wu", 1002: "Li", 1003: "Bo"}
+    students = [f"{person.lower()}_{user}" for user, person in people.items()]
+    hand_in(tmp_path, {f"{student}_5_q.ipynb": NEW for student in students})
+    (tmp_path / "r.csv").write_text(canvas_gradebook(people, "Quiz", 8))
+    assert run(tmp_path, *SOURCE, "--roster", tmp_path / "r.csv") == 0
+    work = notebook(source.read(assignment)) if assignment else OLD
+    (tmp_path / "a.zip").write_bytes(zipped({name.format(s): work for s in students}))
+    assert run(tmp_path, work="a.zip") == 1 and message in capsys.readouterr().err
+    assert run(tmp_path) == 0 and "->" not in capsys.readouterr().out
+    assert column(tmp_path, "auto") == dict.fromkeys(students, "5")
 
 
 def test_a_download_that_was_zipped_again_is_still_a_class(tmp_path):

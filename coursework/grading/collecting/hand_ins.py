@@ -17,7 +17,7 @@ MAX_FILES = 500
 MAX_CODE_MB = 1
 MAX_CELLS = 2000
 
-_WRONG = "wrong assignment"
+WRONG = "wrong assignment"
 
 Cells = list[dict[str, Any]]
 
@@ -118,7 +118,7 @@ def _is_notebook(file: File) -> bool:
 
 
 def _is_wrong(notebook: Notebook) -> bool:
-    return bool(notebook.fault and notebook.fault.status == _WRONG)
+    return bool(notebook.fault and notebook.fault.status == WRONG)
 
 
 def _choose(notebooks: list[Notebook], assignment: Assignment, history: list[str]) -> Notebook:
@@ -158,7 +158,7 @@ def _notebook(file: File, assignment: Assignment) -> Notebook:
     except Ungradable as fault:
         return Notebook(file, fault=fault)
     if not _belongs(cells, assignment):
-        return Notebook(file, fault=Ungradable(_WRONG, f"{file.name} is not {assignment.name}"))
+        return Notebook(file, fault=Ungradable(WRONG, f"{file.name} is not {assignment.name}"))
     return Notebook(file, cells)
 
 
@@ -166,9 +166,8 @@ def _cells(file: File) -> Cells:
     try:
         cells = json.loads(file.read())["cells"]
         cells = [c | {"source": "".join(c["source"]), "cell_type": c["cell_type"]} for c in cells]
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        reason = f"{file.name} is damaged or is not a notebook ({type(error).__name__}: {error})"
-        raise Ungradable("unreadable", reason[:300]) from None
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise Ungradable("unreadable", f"{file.name} is damaged or is not a notebook") from None
     if len(cells) > MAX_CELLS or sum(map(len, code(cells))) > MAX_CODE_MB * MB:
         raise Ungradable("too large", f"it has over {MAX_CELLS} cells or {MAX_CODE_MB} MB of code")
     return cells

@@ -71,9 +71,9 @@ def scale(roster: Roster, points: float, allowed: bool) -> float:
         )
     if abs(most - points) > 0.005 and not allowed:
         raise CourseworkError(
-            f"The roster is out of {most:g}, but the assignment is out of {points:g}. If it is the "
-            f"right roster, set the platform's maximum to {points:g} and download it again, or "
-            "add --scale to convert the totals."
+            f"The roster is out of {most:g}, but the assignment is out of {points:g}. If you set "
+            "your own version, give --source. If the version and the roster are right, set the "
+            f"platform's maximum to {points:g} and download it again, or add --scale."
         )
     return most / points if allowed else 1
 
@@ -89,7 +89,8 @@ def require_same_class(roster: Roster, found: list[Submission], records: list[Re
         )
     # Canvas's ids hold for every assignment, but Moodle's are given out afresh for each.
     named = [origin.is_named_like(member.origin) for origin, member in pairs if origin]
-    if not pairs or (roster.platform == moodle.NAME and 2 * sum(named) < len(named)):
+    strangers = not any(roster.member(submission.key) for submission in found)
+    if strangers or (roster.platform == moodle.NAME and 2 * sum(named) < len(named)):
         raise CourseworkError(
             "The students on the roster are not those who handed in. Download the roster and the "
             "submissions from the same assignment in the same course."

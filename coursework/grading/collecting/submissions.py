@@ -14,7 +14,6 @@ from coursework.platforms import Origin, Roster, canvas, moodle
 
 _BLACKBOARD = re.compile(r"(.+?)_attempt_(\d{4}[\d-]+)(?:_(.+)|\.txt)")
 _GRADESCOPE = "submission_metadata.yml"
-_MOST_ATTEMPTS = 4
 _NOT_WORK = (".csv", ".tsv", ".xlsx", ".ods", ".json", ".yml", ".txt", ".md")
 _NOT_A_PERSON = re.compile(
     r"(hw|homework|assignment|lab|quiz|ps|pset|problem_?set|exercise|sheet|week|submission)[\d_]*",
@@ -40,8 +39,8 @@ def find(
     members = {member.origin.key for member in roster.members} if roster else set()
     entries = list(_entries(_listing(path, out), known | members))
     origins = {name: _origin(name, known | members) for name, _ in entries}
-    for name in _doubted(origins, members, known):
-        say(f"{name} is not taken for a name from Canvas, so it is a student of its own.")
+    for name in _doubted(origins, members):
+        say(f"{name} is taken for a student of its own. If it is from Canvas, give --roster.")
         origins[name] = None
     found: dict[str, Submission] = {}
     for name, files in entries:
@@ -135,35 +134,31 @@ def _origin(name: str, known: set[str]) -> Origin | None:
     return moodle.origin(name) or (canvas.origin(name, known) if "." in name else None)
 
 
-def _doubted(origins: dict[str, Origin | None], members: set[str], known: set[str]) -> list[str]:
-    """Names that only look like Canvas's, such as hw_1_1001_ana.ipynb and hw_1_1002_ben.ipynb.
+def _doubted(origins: dict[str, Origin | None], members: set[str]) -> list[str]:
+    """Names that may only look like Canvas's, such as stats_2027_11_a and stats_2027_12_a.
 
-    Unless the roster has the id, the notebooks that share it must look like one person's.
+    Unless the roster has the id, hand-ins that share it need names that are alike, and a class
+    around them: for each one after the first, somebody else with one hand-in under another id.
     """
     alike = {name: o for name, o in origins.items() if o and o.platform == canvas.NAME}
-    one_prefix = len({origin.name for origin in alike.values()}) == 1
-    notebooks: dict[str, list[Origin]] = defaultdict(list)
+    work: dict[str, list[Origin]] = defaultdict(list)
     for origin in alike.values():
-        notebooks[origin.key] += [origin] * (".ipynb" in origin.file)
+        work[origin.key] += [origin] * bool(re.search(r"(?i)\.ipynb|\.zip$", origin.file))
+    singles = [found[0] for found in work.values() if len(found) == 1]
 
     def doubtful(origin: Origin) -> bool:
-        found = notebooks[origin.key]
-        if _NOT_A_PERSON.fullmatch(origin.name):
-            return True
-        if len(found) > 1 and (one_prefix or len(origin.user) == 1):  # a course's code, perhaps
-            personal = not re.search(r"\d", origin.name) and len(found) <= _MOST_ATTEMPTS
-            if not (personal and _are_copies([other.file for other in found])):
-                return True
-        return origin.key not in known and not all(found[0].is_named_like(o) for o in found)
+        found = work[origin.key]
+        if len(found) < 2:
+            return False
+        classmates = sum(not found[0].is_named_like(other) for other in singles)
+        in_class = len(origin.user) > 1 and classmates >= len(found) - 1
+        return not (in_class and all(found[0].is_named_like(other) for other in found))
 
-    return [name for name, o in alike.items() if o.key not in members and doubtful(o)]
-
-
-def _are_copies(files: list[str]) -> bool:
-    """Whether they look like one file uploaded again: hw1.ipynb, hw1-1.ipynb, hw1 (2).ipynb."""
-    stems = sorted((Path(file).stem for file in files), key=len)
-    first = re.escape(re.sub(r"-\d+$", "", stems[0]))
-    return all(re.fullmatch(rf"{first}([\W_].*)?", stem) for stem in stems)
+    return [
+        name
+        for name, origin in alike.items()
+        if origin.key not in members and (_NOT_A_PERSON.fullmatch(origin.name) or doubtful(origin))
+    ]
 
 
 def _on_roster(name: str, roster: Roster | None) -> Origin | None:

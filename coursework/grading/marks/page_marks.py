@@ -22,9 +22,17 @@ def read(paths: list[Path], assignment: Assignment, folder: Folder) -> list[Entr
     """The latest state of each marker's entry for each answer, whichever file holds it."""
     latest: dict[str, tuple[dict[str, Any], str]] = {}
     for path in paths:
-        for saved in _saved(path, assignment):
+        name, found = str(path.relative_to(folder.path)), list(_saved(path, assignment))
+        time = max((saved["time"] for saved in found), default=0)
+        if time < folder.ledger.saved.get(name, 0):
+            raise CourseworkError(
+                f"{name} has been replaced by an older copy. written.html still has the later "
+                "marks, so save them from it again. To use this copy all the same, rename it."
+            )
+        folder.ledger.saved[name] = time
+        for saved in found:
             if saved["line"] not in latest or latest[saved["line"]][0]["time"] < saved["time"]:
-                latest[saved["line"]] = saved, str(path.relative_to(folder.path))
+                latest[saved["line"]] = saved, name
     questions = {question.name: question for question in assignment.written}
     entries = []
     for saved, name in sorted(latest.values(), key=lambda found: found[0]["time"]):

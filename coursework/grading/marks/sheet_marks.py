@@ -93,7 +93,7 @@ class _Tab:
             if any(map(any, rows)):
                 self._unread(self.name, "has no column called id", "its name", excusable=True)
             return
-        columns = self._columns(rows[top], rows[top + 1 :])
+        columns, faults = self._columns(rows[top], rows[top + 1 :]), []
         for number, row in enumerate(rows, 1):
             where = f"{self.name}, row {number}"
             cells = [(c, text) for c, text in zip(columns, row, strict=False) if c and text]
@@ -105,7 +105,12 @@ class _Tab:
                 )
             for column, text in cells:
                 if column not in ("id", "student"):
-                    yield self._entry(record, column, text, where)
+                    try:
+                        yield self._entry(record, column, text, where)
+                    except CourseworkError as fault:
+                        faults.append(str(fault))
+        if faults:
+            raise CourseworkError("\n".join(faults))
 
     def _columns(self, headings: list[str], body: Rows) -> list[str]:
         """The name of each column, or an empty name for one that is not read."""
@@ -131,7 +136,7 @@ class _Tab:
         if stated and spreadsheets.number(stated[1]) != most:
             raise CourseworkError(
                 f"{self.name}, column {heading!r}: the question is now out of {most:g}. "
-                "Check its marks, and then correct the heading."
+                "If the file is for this assignment, check its marks and correct the heading."
             )
 
     def _unread(self, place: str, why: str, label: str, excusable: bool) -> None:
@@ -179,6 +184,11 @@ class _Tab:
         if column in self.comments:
             if "\ufffd" in text:
                 raise CourseworkError(f"{where}: the comment is garbled. Save as 'CSV UTF-8'.")
+            numeric = spreadsheets.number(text.rstrip("!")) is not None
+            if numeric and not self.folder.ledger.excuses(f"{record.id} {column} {text}"):
+                raise CourseworkError(
+                    f"{where}, {column}: {text} is only a number. Move it, or add some words."
+                )
             return Entry(record.id, column.split()[0], where, comment=text)
         digits = text.rstrip("!！ ")
         mark, most = spreadsheets.number(digits), self.most.get(column)

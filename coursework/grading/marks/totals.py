@@ -39,7 +39,8 @@ def result(record: Record, marks: Marks, assignment: Assignment, source: str) ->
     found = [record.reason, *record.arrival, *record.flags, *record.run_flags, *doubts]
     if record.status == GRADED:
         found += flags.in_work(record.work, assignment)
-    found += [f"also handed in: {', '.join(record.work.files[:5])}"] * bool(record.work.files)
+    also = "also " * bool(record.work.answers)
+    found += [f"{also}handed in: {', '.join(record.work.files[:5])}"] * bool(record.work.files)
     found += ["no longer among the submissions"] * record.vanished
     by_hand = [name for name in [*record.scores, FINAL] if name in marks.chosen]
     found += [f"{name} was set by hand" for name in by_hand]
@@ -76,12 +77,19 @@ def require_sense(result: Result, assignment: Assignment, ledger: Ledger) -> Non
     total = max(least, 0) if values["total"] is None else values["total"]
     large = column == ADJUSTMENT and abs(entry.mark) > most / 2
     outside = not 0 <= total <= most + 1e-6
-    if not (large or outside):
+    if large:
+        what = f"is over half of the {most:g} points"
+    elif outside:
+        what = f"gives {total:g} out of {most:g}"
+    elif column == ADJUSTMENT and entry.mark > 0 and "late" in result.record.arrival:
+        what = "adds points to late work, and a penalty needs a minus sign"
+    elif column == FINAL and entry.mark and result.marks.value(ADJUSTMENT):
+        what = "replaces the total, so the adjustment would not count"
+    else:
         return
     allowed_once = column == ADJUSTMENT and not (large and outside)
     if allowed_once and ledger.excuses(f"{entry.student} {entry.token}"):
         return
-    what = f"is over half of the {most:g} points" if large else f"gives {total:g} out of {most:g}"
     raise CourseworkError(
         f"{entry.where}: the {column} of {entry.mark:g} for {result.record.student} {what}. "
         f"If you mean it, type {entry.mark:g}! with the exclamation mark."

@@ -45,7 +45,7 @@ class Solutions:
         functions = {function for cell in code for function in _functions(cell)}
         phrases = _phrases(" ".join(b.text for found in work.answers.values() for b in found))
         names = [q.name for q in self.questions if self._matches(q, functions, phrases)]
-        listed = ", ".join(dict.fromkeys(names))
+        listed = ", ".join(sorted(set(names), key=lambda name: (len(name), name)))
         return [f"{listed} is the same as the solution"] if names else []
 
     @staticmethod

@@ -4,6 +4,7 @@ import base64
 import html
 import re
 import secrets
+import string
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import unquote
@@ -117,11 +118,11 @@ class Renderer:
             self.missing.append(address[:80])
             return f'<b class="bad">[A picture is missing: {html.escape(address[:200])}]</b>'
 
-        safe = nh3.clean(
+        safe = nh3.clean(  # a scheme of one letter is a drive in Windows
             page,
             tags=set(_TAG.split("|")),
             attributes=_ATTRIBUTES | {"*": set()},
             attribute_filter=attribute,
-            url_schemes={"attachment", "http", "https", "file", "blob"},
+            url_schemes={"attachment", "http", "https", "file", "blob", *string.ascii_lowercase},
         )
         return re.sub(r"<img[^>]*>", embed, safe)

@@ -72,7 +72,8 @@ def _summary(result: Result, assignment: Assignment) -> list[str]:
 
 def _written(section: Section, question: Question, result: Result, show_rubric: bool) -> None:
     section.answer = result.record.work.answers.get(question.name, [])
-    section.notes = ["Your answer:" if section.answer else "There was no answer in its place."]
+    if result.record.work.answers:
+        section.notes = ["Your answer:" if section.answer else "There was no answer in its place."]
     entry = result.marks.chosen.get(question.name)
     if show_rubric and entry and entry.ticks:
         # A line that was missed is not shown, since it would give that part of the answer away.

@@ -70,7 +70,7 @@ def _summarise(results: list[Result], folder: Folder) -> None:
         )
     if unmarked := sum(r.record.status == GRADED and r.values["total"] is None for r in results):
         folder.say(
-            f"{unmarked} still need manual marks. Mark them in {folder.path / 'written.html'} or "
+            f"Not fully marked: {unmarked}. Mark the writing in {folder.path / 'written.html'} or "
             "marks.xlsx, and run this command again."
         )
 

@@ -15,6 +15,8 @@ class Ledger:
     students: dict[str, dict[str, Any]] = field(default_factory=dict)
     #: For each id and column, the version that each entry in a spreadsheet was given to.
     stamps: dict[str, dict[str, str]] = field(default_factory=dict)
+    #: For each marks file from written.html, the time of its latest entry.
+    saved: dict[str, int] = field(default_factory=dict)
     #: Entries that format 1 allowed, which do not stop a run. The first report collects them.
     excused: list[str] = field(default_factory=list)
     collecting: bool = False

@@ -42,6 +42,13 @@ class Record:
 
     inherited: dict[str, Any] = field(default_factory=dict)  # see migration.py
 
+    def is_earlier_than(self, old: "Record") -> bool:
+        """Whether the hand-in came before the other's: by the platform's numbers, or as seen."""
+        now, before = (int(r.origin.number or 0) if r.origin else 0 for r in (self, old))
+        if now and before and now != before and old.status == GRADED:
+            return now < before
+        return len(self.history) < len(old.history)
+
     def save(self, out: Path) -> None:
         storage.write(out / "records" / f"{self.id}.json", json.dumps(asdict(self)))
 
