@@ -16,7 +16,8 @@ from benchmarks import data
 from benchmarks.measure import duration, heading, peak_megabytes, row, timed
 from softmax_lib import SoftmaxRegression
 from softmax_lib._checks.frames import from_table
-from softmax_lib._solver.fitting import optimum
+from softmax_lib._solver import fit_penalised
+from softmax_lib.peers import sklearn_penalty
 
 GAP = 1e-6
 load = cache(data.load)
@@ -43,20 +44,26 @@ def _peer(source: str, solver: str, tol: float) -> tuple[float, float]:
     """A peer's time and objective."""
     X, y = load(source)
     K = y.max() + 1
-    C = 2 if K == 2 else 1
+    strength = 0.5 if K == 2 else 1
     if solver == "cyanure":
         from cyanure.estimators import Classifier
 
         X = sparse.csr_matrix(X) if sparse.issparse(X) else X
         loss = "logistic" if K == 2 else "multiclass-logistic"
-        settings = {"lambda_1": 1 / C / len(y), "tol": tol, "max_iter": 100_000, "verbose": False}
+        settings = {
+            "lambda_1": strength / len(y),
+            "tol": tol,
+            "max_iter": 100_000,
+            "verbose": False,
+        }
         seconds, model = timed(lambda: Classifier(loss, "l2", True, **settings).fit(X, y), 0.1)
         coef = np.reshape(model.coef_, (X.shape[1], -1)).T
     else:
         from sklearn.linear_model import LogisticRegression
 
         solver, _, scaling = solver.partition(" ")
-        model = LogisticRegression(C=C, solver=solver, tol=tol, max_iter=100_000, random_state=0)
+        model = LogisticRegression(solver=solver, tol=tol, max_iter=100_000, random_state=0)
+        model.set_params(**sklearn_penalty(strength))
         if scaling:  # liblinear penalises the intercept, unless its column is made large
             model.set_params(intercept_scaling=float(scaling))
         seconds, coef = timed(lambda: model.fit(X, y), 0.1)[0], model.coef_
@@ -125,7 +132,7 @@ def compare(sources: list[str], cap: float) -> None:
         fit = partial(SoftmaxRegression().fit, X, y)
         memory = peak_megabytes(fit)
         ours, model = timed(fit, 2.0)
-        tight = optimum(from_table(X, y, None, True), 1.0, full_precision=True).theta
+        tight = fit_penalised(from_table(X, y, None, True), 1.0, every_digit=True).theta
         peers = Peers(source, objective(X, y, tight[:, 1:], tight[:, 0]))
         best = limit = min(cap, 1 + 100 * ours)
         winner = None

@@ -15,6 +15,7 @@ from softmax_lib._checks.alignment import column_names, require_aligned
 from softmax_lib._checks.arrays import Array, listed
 from softmax_lib._checks.labels import label_vector
 from softmax_lib._matrices import Matrix, row_blocks
+from softmax_lib._solver import fit_penalised
 from softmax_lib.functions import log_softmax, softmax
 from softmax_lib.separation import fit_or_refuse
 
@@ -69,7 +70,7 @@ class SoftmaxRegression(ClassifierMixin, BaseEstimator):
             _refuse(error, clone(self), X, y=None if y is None else "no_validation")
         theta, steps = np.zeros((1, data.intercept + data.X.shape[1])), 0
         if len(data.classes) > 1:
-            fit = fit_or_refuse(data, float(self.l2))
+            fit = fit_penalised(data, float(self.l2)) if self.l2 else fit_or_refuse(data)
             theta, steps = fit.theta, fit.steps
         coef, intercept = np.zeros((len(classes), data.X.shape[1])), np.full(len(classes), _ABSENT)
         present = np.searchsorted(classes, data.classes)

@@ -73,4 +73,4 @@ def _examples(
 def _maximum(data: "Examples") -> Array:
     from softmax_lib.separation import fit_or_refuse
 
-    return np.ascontiguousarray(fit_or_refuse(data, 0, full_precision=True).theta)
+    return np.ascontiguousarray(fit_or_refuse(data).theta)

@@ -77,7 +77,7 @@ def estimate(
     free = np.arange(K) != base  # the classes that have coefficients; the reference's stay at zero
     requirements.few_enough((K - 1) * len(design.terms), MAX_PARAMETERS)
 
-    fit = fit_or_refuse(data, 0, full_precision=True)
+    fit = fit_or_refuse(data)
     requirements.independent_columns(fit.dependencies(), design.terms, data.intercept)
     # Columns such as a year and its square are so alike that inverting would lose most digits.
     # So we use features = [1, X] @ basis, the same model in better columns, and change back below.

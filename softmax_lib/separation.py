@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 from softmax_lib._checks.arrays import Array, listed
 from softmax_lib._checks.frames import Examples, from_arrays
 from softmax_lib._matrices import column_ranges
-from softmax_lib._solver import Optimum, Separated, optimum
+from softmax_lib._solver import Maximum, Separated, fit_unpenalised
 
 
 class SeparationError(ValueError):
@@ -58,16 +58,16 @@ def separating_direction(
     None
     """
     try:
-        fit_or_refuse(from_arrays(X, y, sample_weight), 0)
+        fit_or_refuse(from_arrays(X, y, sample_weight))
     except SeparationError as error:
         return error.direction
     return None
 
 
-def fit_or_refuse(data: Examples, l2: float, *, full_precision: bool = False) -> Optimum:
-    """The optimum for checked data, or a :class:`SeparationError` that says why there is none."""
+def fit_or_refuse(data: Examples) -> Maximum:
+    """The maximum of J, or a :class:`SeparationError` that says why there is none."""
     try:
-        return optimum(data, l2, full_precision=full_precision)
+        return fit_unpenalised(data)
     except Separated as found:
         raise _explained(data, found.args[0]) from None
 

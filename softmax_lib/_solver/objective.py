@@ -1,120 +1,163 @@
-"""The function that the solver minimises: -J plus a quadratic penalty.
+"""The function that the solver minimises, F = -J + a quadratic penalty, and its derivatives.
 
-Scores are held class by class here, K x m, the transpose of the book's Z. A sum over classes then
-adds a few long rows, which NumPy does many times faster than adding up many short ones.
+:mod:`softmax_lib.likelihood` is the specification, and this is the fast path. Scores are held class
+by class, K x m, the transpose of the book's Z, because NumPy adds a few long rows many times faster
+than many short ones. The *slopes* are the derivatives of -J by the scores: the weighted P - Y.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
 from softmax_lib._checks.arrays import Array
-from softmax_lib._matrices import Matrix, dense, row_blocks
+from softmax_lib._matrices import Matrix, dense, gram, row_blocks, squares
+from softmax_lib._solver.coordinates import OUTLIER, Coordinates
 
-WEAK = 0.01  # a penalty below this is slight beside the curvature from one example
 MANY_CLASSES = 32  # from here on, sums over classes are quick in the order of sparse products
+_BLOCK = 1 << 17  # entries of a temporary array that stays in the cache
+_WIDTH = 1 << 8  # but however wide it is, a product needs some hundreds of rows to be quick
 
 
 @dataclass
 class Objective:
-    """f(theta) = -J(theta) + the sum over classes of theta_k' penalty theta_k / 2."""
+    """F(theta) = -J(theta) + the sum over classes of theta_k' penalty theta_k / 2."""
 
     #: The features, m x n, dense or sparse. Its type, float32 or float64, is used throughout.
     X: Matrix
-    #: The m class indices.
+    #: The m class indices, and the m positive weights.
     y: Array
-    #: The m positive weights, with mean 1.
     weights: Array
-    #: The number of classes.
     K: int
-    #: A sparse n x n matrix, or the vector on its diagonal if it has nothing else.
-    penalty: Matrix
+    #: An n x n matrix, or the vector on its diagonal if it has nothing else.
+    penalty: Array
+    #: Whether some entry of X is far larger than the rest of its column.
+    outliers: bool = False
 
     def arranged(self, A: Array) -> Array:
         """A, with a row for each class, in the type of X and the quickest order in memory."""
-        by_column = self.K >= MANY_CLASSES and sparse.issparse(self.X)
+        by_column = len(A) >= MANY_CLASSES and sparse.issparse(self.X)
         return np.asarray(A, self.X.dtype, order="F" if by_column else "C")
 
     def scores(self, theta: Array) -> Array:
-        """theta X', K x m: one pass over the data."""
+        """theta X': one pass over the data."""
         return self.arranged((self.X @ theta.T).T if sparse.issparse(self.X) else theta @ self.X.T)
 
-    def loss(self, Z: Array) -> tuple[float, Array]:
-        """-J and its derivative with respect to the scores, the weighted P - Y. Overwrites Z."""
-        entries, own = self._own_entries(Z)
-        Z -= Z.max(axis=0)
+    def totals(self, S: Array) -> Array:
+        """S X: the other pass."""
+        return self.arranged((self._transpose @ S.T).T if sparse.issparse(self.X) else S @ self.X)
+
+    def minus_J_and_slopes(self, Z: Array) -> tuple[float, Array]:
+        """-J at these scores, and its derivatives by them."""
+        S = Z - Z.max(axis=0)
+        entries, own = S.ravel("K"), self._own[not S.flags.c_contiguous]
         shortfall = entries[own]
-        np.exp(Z, out=Z)
+        np.exp(S, out=S)
         # The true class is kept out of the sum, so that 1 - p keeps its digits as p nears 1.
         power, entries[own] = entries[own], 0
-        others = Z.sum(axis=0)
+        others = S.sum(axis=0)
         entries[own] = -others
-        Z *= self.weights / (power + others)
+        S *= self.weights / (power + others)
         losses = np.log1p(others + (power - 1)) - shortfall
-        return float((self.weights * losses).sum(dtype=float)), Z
+        return float((self.weights * losses).sum(dtype=float)), S
+
+    def softened(self, Z: Array, caution: float) -> Array:
+        """The scores if a class that trails by d kept a probability of about caution / d^2."""
+        gaps = Z - Z.max(axis=0)
+        return np.maximum(gaps, math.log(caution) - 2 * np.log1p(-gaps))
 
     def pull(self, theta: Array) -> Array:
         """The gradient of the penalty."""
-        return theta * self.penalty if self.penalty.ndim == 1 else (self.penalty @ theta.T).T
+        return theta * self.penalty if self.penalty.ndim == 1 else theta @ self.penalty
 
-    def gradient(self, theta: Array, residuals: Array) -> Array:
-        """The gradient of f, given the weighted P - Y: one pass over the data."""
-        if sparse.issparse(self.X):
-            gradient = self.arranged((self._transpose @ residuals.T).T)
-        else:
-            gradient = residuals @ self.X
-        gradient += self.pull(theta)
-        return gradient
+    def margins(self, Z: Array) -> Array:
+        """By how much each example's true class leads each class."""
+        return Z[self.y, np.arange(len(self.y))] - Z
 
-    def probabilities(self, residuals: Array) -> tuple[Array, Array]:
-        """P and 1 - P, recovered from the weighted P - Y."""
-        P = residuals / self.weights
-        Q = 1 - P
-        entries, own = self._own_entries(P)
-        Q.ravel("K")[own] = -entries[own]
-        entries[own] += 1
-        return np.maximum(P, 0, out=P), np.maximum(Q, 0, out=Q)
+    def probabilities(self, slopes: Array) -> Array:
+        """P, recovered from the slopes."""
+        return slopes / self.weights + (np.arange(self.K)[:, None] == self.y)
 
-    def softened(self, Z: Array, caution: float) -> Array:
-        """The scores if a class that trails by d kept a probability of about caution / d^2.
+    def curvatures(self, slopes: Array) -> Array:
+        """The weighted P (1 - P). A slope over its weight is p or p - 1, and either will do."""
+        sizes = np.abs(slopes)
+        rest = sizes / self.weights
+        rest -= 1
+        return np.multiply(sizes, np.abs(rest, out=rest), out=rest)
 
-        Its true probability, exp(-d), gives no warning of how soon a long step would make it the
-        leader. With this one, a step changes each score in proportion to the room that it has.
+    def hessian(self, slopes: Array, free: Array) -> Array:
+        """The Hessian of F in the rows of theta marked ``free``, when one row is held still."""
+        (m, n), k = self.X.shape, self.K - 1
+        roots = self.probabilities(slopes)[free] * np.sqrt(self.weights)
+        curvatures = self.curvatures(slopes)[free]
+        H, own = np.zeros((k * n, k * n), self.X.dtype), np.zeros((k, n, n), self.X.dtype)
+        for rows in row_blocks(m, min(k * n, _WIDTH), _BLOCK):
+            X = dense(self.X[rows])
+            columns = np.ascontiguousarray(X.T)
+            V = (roots[:, None, rows] * columns).reshape(k * n, -1)
+            H -= V @ V.T
+            own += ((curvatures[:, None, rows] * columns).reshape(k * n, -1) @ X).reshape(k, n, n)
+        by_class, each = H.reshape(k, n, k, n), np.arange(k)
+        by_class[each, :, each] = own + self.penalty_matrix
+        by_class -= self.penalty_matrix[:, None] / self.K  # it falls on theta less its mean row
+        return H
+
+    def centred(self, theta: Array) -> Array:
+        """theta less its mean row, which changes no probability and makes the penalty least."""
+        return theta - np.full(self.K, 1 / self.K, theta.dtype) @ theta
+
+    def packed(self, theta: Array) -> Array:
+        """K x n parameters in the form that this objective takes."""
+        return self.arranged(self.centred(theta))
+
+    def unpacked(self, theta: Array) -> Array:
+        """The K x n parameters, in float64, with rows that sum to zero."""
+        return self.centred(theta.astype(float))
+
+    def sample(self, rows: Array, boost: Array) -> Self:
+        """The objective for some of the examples, whose weights are multiplied by ``boost``."""
+        weights = (self.weights[rows] * boost).astype(self.X.dtype)
+        return replace(self, X=self.X[rows], y=self.y[rows], weights=weights)
+
+    @cached_property
+    def free(self) -> Array:
+        """The rows of theta that Newton's method moves: all but the commonest class's."""
+        return np.arange(self.K) != np.bincount(self.y, self.weights).argmax()
+
+    @cached_property
+    def leverages(self) -> Array:
+        """A cheap guess at how much each row tells of some direction that few others do.
+
+        It is the row's squared length once every column has length 1, plus the mean of those,
+        because a row of zeros may be the only kind that shows a factor's baseline.
         """
-        gaps = Z - Z.max(axis=0)
-        return np.maximum(gaps, np.log(caution, dtype=Z.dtype) - 2 * np.log1p(-gaps))
+        unit = 1 / (squares(self.X, axis=0) + 1)
+        lengths = np.concatenate([part @ unit for _, part in self.squared()])
+        return lengths + lengths.mean()
 
-    @property
-    def weak(self) -> bool:
-        """Whether the penalty is so slight that f may flatten out, and hide a long descent."""
-        return bool(self.penalty.ndim > 1 or self.penalty[1:].min(initial=1) < WEAK)
-
-    @cached_property
-    def gram(self) -> Array:
-        """X' diag(weights) X."""
-        return gram(self.X, self.weights)
-
-    @cached_property
-    def lengths(self) -> Array:
-        """The squared length of each row, once the columns all have the same length."""
-        unit = 1 / (self.gram.diagonal() + self.penalty_matrix.diagonal())
-        return np.concatenate([part @ unit.astype(part.dtype) for _, part in self.squared()])
-
-    def squared(self) -> Iterator[tuple[slice, Matrix]]:
+    def squared(self) -> Any:
         """The squares of the entries of X, a block of rows at a time if it is dense."""
         if sparse.issparse(self.X):
-            return iter([(slice(None), self.X.power(2))])
+            return [(slice(None), self._squares)]
         m, n = self.X.shape
-        return ((rows, self.X[rows] ** 2) for rows in row_blocks(m, n, 1 << 16))
+        return ((rows, self.X[rows] ** 2) for rows in row_blocks(m, n, _BLOCK))
+
+    @cached_property
+    def lottery(self) -> Array:
+        """A number in (0, 1] for each row. The same data always gives the same samples."""
+        return 1 - np.random.default_rng(len(self.y)).random(len(self.y), np.float32)
 
     @cached_property
     def penalty_matrix(self) -> Array:
-        """The penalty, dense and n x n."""
-        return np.diag(self.penalty) if self.penalty.ndim == 1 else self.penalty.toarray()
+        """The penalty, n x n."""
+        return np.diag(self.penalty) if self.penalty.ndim == 1 else self.penalty
+
+    @cached_property
+    def _squares(self) -> Matrix:
+        return self.X.power(2)
 
     @cached_property
     def _transpose(self) -> Matrix:
@@ -122,58 +165,59 @@ class Objective:
 
     @cached_property
     def _own(self) -> tuple[Array, Array]:
+        """Where each example's true class lies in memory, in C's order and in Fortran's."""
         rows = np.arange(len(self.y))
         return self.y * len(rows) + rows, rows * self.K + self.y
 
-    def _own_entries(self, Z: Array) -> tuple[Array, Array]:
-        """Z as it lies in memory, and the place there of each example's true class."""
-        return Z.ravel("K"), self._own[0 if Z.flags.c_contiguous else 1]
-
 
 class LogOdds(Objective):
-    """Two classes as one row of parameters, the second's less the first's: half the work."""
+    """The same F for two classes, as one row: the second's less the first's. Half the work."""
 
-    def __init__(self, f: Objective) -> None:
-        super().__init__(f.X, f.y, f.weights, 1, f.penalty / 2)
-        self.signs = (1 - 2 * f.y).astype(f.X.dtype)
-        if "gram" in vars(f):
-            self.gram = f.gram
-
-    def loss(self, Z: Array) -> tuple[float, Array]:
-        """-J and the weighted p - y, from the log-odds of the wrong class. Overwrites Z."""
-        Z *= self.signs
-        losses = np.log1p(np.exp(-np.abs(Z))) + np.maximum(Z, 0)
-        Z -= losses
-        np.exp(Z, out=Z)
-        Z *= self.signs * self.weights
-        return float((self.weights * losses).sum(dtype=float)), Z
-
-    def probabilities(self, residuals: Array) -> tuple[Array, Array]:
-        """The probabilities of the wrong class and the right. Only their product is ever used."""
-        wrong = np.abs(residuals) / self.weights
-        return wrong, np.maximum(1 - wrong, 0)
+    def minus_J_and_slopes(self, Z: Array) -> tuple[float, Array]:
+        margins = self.margins(Z)
+        losses = np.log1p(np.exp(-np.abs(margins))) - np.minimum(margins, 0)
+        slopes = np.expm1(-losses) * (self._signs * self.weights)
+        return float((self.weights * losses).sum(dtype=float)), slopes
 
     def softened(self, Z: Array, caution: float) -> Array:
-        """The log-odds between the two softened scores."""
         return np.diff(super().softened(np.vstack([0 * Z, Z]), caution), axis=0)
+
+    def margins(self, Z: Array) -> Array:
+        return Z * self._signs
+
+    def hessian(self, slopes: Array, free: Array) -> Array:
+        return gram(self.X, self.curvatures(slopes)[0]) + self.penalty_matrix
+
+    def centred(self, theta: Array) -> Array:
+        return theta
+
+    def packed(self, theta: Array) -> Array:
+        return self.arranged(theta[1:] - theta[:1])
+
+    def unpacked(self, theta: Array) -> Array:
+        return np.vstack([-theta, theta], dtype=float) / 2
+
+    @cached_property
+    def free(self) -> Array:
+        return np.array([True])
+
+    @cached_property
+    def _signs(self) -> Array:
+        return (2 * self.y - 1).astype(self.X.dtype)
+
+
+def objective(where: Coordinates, y: Array, weights: Array, K: int) -> Objective:
+    """F in its quickest form, and in the type of the features."""
+    X, outliers = where.features, where.reach > OUTLIER
+    weights, penalty = weights.astype(X.dtype), where.penalty.astype(X.dtype)
+    if K == 2:
+        return LogOdds(X, y, weights, K, penalty / 2, outliers)
+    if sparse.issparse(X) and X.shape[0] < X.shape[1] and K >= MANY_CLASSES:
+        X = X.tocsc()  # products then jump about in the smaller array, m x K and not n x K
+    return Objective(X, y, weights, K, penalty, outliers)
 
 
 def dot(a: Array, b: Array) -> float:
     """The sum of a * b, with no copy if the two are laid out alike."""
     order: Any = "F" if a.flags.f_contiguous else "C"
     return float(a.ravel(order) @ b.ravel(order))
-
-
-def gram(X: Matrix, weights: Array, rows: Array | None = None) -> Array:
-    """X' diag(weights) X in float64, over all the rows of X or over those listed."""
-    n = X.shape[1]
-    if sparse.issparse(X) and 50 * X.nnz < X.shape[0] * n:  # any fuller, and dense is quicker
-        X = X if rows is None else X[rows]
-        return (X.T @ (sparse.diags_array(weights, dtype=float) @ X)).toarray()
-    total, plain = np.zeros((n, n)), rows is None and (weights == 1).all()
-    for block in row_blocks(len(weights), min(n, 256)):
-        part = dense(X[block if rows is None else rows[block]])
-        if not plain:
-            part = part * np.sqrt(weights[block, None])
-        total += part.T @ part
-    return total

@@ -2,15 +2,17 @@
 
 import mpmath
 import numpy as np
+from scipy.linalg import block_diag
 from scipy.optimize import linprog
+from scipy.special import log_softmax, softmax
 
 FAULTS = ("offset", "scales", "duplicate", "constant", "outlier", "rare", "weights", "float32")
 
 
-def awkward(seed, m=30):
+def awkward(seed, m=30, most_columns=3, most_classes=3):
     """X, y, weights, l2, whether there is an intercept, and the faults that were mixed in."""
     rng = np.random.default_rng(seed)
-    n, K = rng.integers(1, 4), rng.integers(2, 4)
+    n, K = rng.integers(1, most_columns + 1), rng.integers(2, most_classes + 1)
     X = rng.normal(size=(m, n)).round(2)
     scores = X @ rng.normal(size=(n, K)) * rng.choice([0.5, 1, 10])
     y = (scores + rng.gumbel(size=(m, K))).argmax(axis=1)
@@ -35,14 +37,28 @@ def awkward(seed, m=30):
     return X, y, weights, rng.choice([0, 1e-10, 1e-4, 1, 1, 1e10]), rng.random() < 0.75, faults
 
 
+def parameters(model):
+    """Theta, with the intercepts first and a row for each class."""
+    theta = np.column_stack([model.intercept_, model.coef_])
+    return np.vstack([-theta, theta]) / 2 if len(theta) == 1 else theta
+
+
+def penalised_loss(model, X, y, weights=1, l2=1):
+    """F, by SciPy."""
+    theta = parameters(model)
+    logs = log_softmax(X @ theta[:, 1:].T + theta[:, 0], axis=1)
+    return l2 * (theta[:, 1:] ** 2).sum() / 2 - (weights * logs[np.arange(len(y)), y]).sum()
+
+
 @mpmath.workdps(100)
 def relative_gap(model, X, y, weights):
     """How far Newton's method in 100 digits can lower the model's objective, as a share of it."""
     exact, exp, log = (np.frompyfunc(f, 1, 1) for f in (mpmath.mpf, mpmath.exp, mpmath.log))
-    A, theta, ridge = X.astype(float), model.coef_, np.full(X.shape[1], float(model.l2))
+    A, theta, ridge = X.astype(float), parameters(model), np.full(X.shape[1], float(model.l2))
     if model.fit_intercept:
-        A, theta = np.column_stack([np.ones(len(y)), A]), np.column_stack([model.intercept_, theta])
-        ridge = np.append(0, ridge)
+        A, ridge = np.column_stack([np.ones(len(y)), A]), np.append(0, ridge)
+    else:
+        theta = theta[:, 1:]
     A, theta, ridge, w, (K, n) = exact(A), exact(theta), exact(ridge), exact(weights), theta.shape
     Y = np.eye(K, dtype=int)[y]
 
@@ -71,6 +87,34 @@ def relative_gap(model, X, y, weights):
             step = step / 2
         theta, (value, P) = theta - step, trial
     return float(start / value - 1)
+
+
+def float_gap(model, X, y, weights=None):
+    """The same in float64, for larger problems, in columns that QR has made orthonormal."""
+    (m, n), theta = X.shape, parameters(model)
+    w, first = np.ones(m) if weights is None else weights, int(model.fit_intercept)
+    centre = np.median(X, axis=0) * first
+    A, ridge = np.column_stack([np.ones(m), X - centre]), np.diag([0] + [model.l2**0.5] * n)
+    theta[:, 0] += theta[:, 1:] @ centre
+    stacked, Y = np.vstack([A, ridge])[:, 1 - first :], np.eye(len(theta))[y]
+    Q, S = np.linalg.qr(stacked)[0], stacked @ theta[:, 1 - first :].T  # scores, then penalties
+
+    def value(S):
+        return (S[m:] ** 2).sum() / 2 - w @ log_softmax(S[:m], axis=1)[np.arange(m), y]
+
+    start = value(S)
+    for _ in range(12):
+        P = softmax(S[:m], axis=1)
+        g = (np.vstack([w[:, None] * (P - Y), S[m:]]).T @ Q).ravel()
+        V = (np.sqrt(w)[:, None, None] * P[:, :, None] * Q[:m, None]).reshape(m, -1)
+        H = block_diag(*[Q.T * np.append(w * p, np.ones(n + 1)) @ Q for p in P.T]) - V.T @ V
+        step = np.linalg.solve(H + 1e-13 * H.max() * np.eye(len(H)), g)
+        change = Q @ step.reshape(len(theta), -1).T
+        trials = (S - change / 4**k for k in range(20))
+        if g @ step < 1e-10 * start:
+            break
+        S = next((trial for trial in trials if value(trial) < value(S)), S)
+    return start / value(S) - 1
 
 
 def separated(A, y, K):
@@ -105,3 +149,17 @@ def simulated(m, n, K, seed=0):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(m, n))
     return X, (X @ rng.normal(size=(n, K)) / n**0.5 + rng.gumbel(size=(m, K))).argmax(axis=1)
+
+
+def with_outliers(seed, far, shape=(1500, 15, 12)):
+    """Simulated examples in which eight entries were multiplied by ``far``."""
+    X, y = simulated(*shape, seed)
+    rng = np.random.default_rng(seed)
+    X[rng.integers(shape[0], size=8), rng.integers(shape[1], size=8)] *= far
+    return X, y
+
+
+def margins(direction, A, y):
+    """By how much the direction favours each example's own class over each class."""
+    Z = A @ direction.T
+    return Z[np.arange(len(y)), y, None] - Z
