@@ -4,8 +4,8 @@ The classes are separated if some direction D gives every example a score for it
 is at least its score for each other class, and sometimes more. These differences are the
 *margins*. Derived in :ref:`sec-separation`.
 
-A linear programme can find D, but it is large. So we fit first. The fitted probabilities prove
-that most margins must be zero, usually all of them, and the programme deals with what is left.
+The chapter finds D with a linear programme, which soon becomes large. The solver reaches the same
+verdict with less work. This file asks it for D, and puts the answer into words.
 """
 
 from collections.abc import Sequence
@@ -73,26 +73,35 @@ def fit_or_refuse(data: Examples) -> Maximum:
 
 
 def _explained(data: Examples, direction: Array) -> SeparationError:
-    """Name the classes outside the largest group that the direction treats alike."""
-    direction = direction - direction.mean(axis=0)
-    direction /= np.abs(direction).max()
-    sizes = np.abs(direction).max(axis=0)
-    relative = (direction / np.where(sizes > 0, sizes, 1)).round(6) + 0.0
-    _, group, members = np.unique(relative, axis=0, return_inverse=True, return_counts=True)
-    apart = (group.ravel() != members.argmax()) | (members.max() == 1)
-    classes = data.classes[apart].tolist()
-    used = sizes[int(data.intercept) :] > 0
-    if used.any():
-        used &= np.ptp(column_ranges(data.X), axis=0) > 0
-    features = [data.name(j) for j in np.flatnonzero(used).tolist()]
+    """The error that names the classes and the columns which a separating direction involves."""
+    direction = direction - direction.mean(axis=0)  # a shift changes no margin,
+    direction /= np.abs(direction).max()  # and the length changes no margin's sign
+    classes, features = _classes_set_apart(data, direction), _columns_used(data, direction)
     who = f"class {listed(classes)} is" if len(classes) == 1 else f"classes {listed(classes)} are"
-    how = f" by column{'s' * (len(features) > 1)} {listed(features)}" if features else ""
-    return SeparationError(
-        f"{who} separated from {'each other' if apart.all() else 'the rest'}{how}"
-        f"{'' if features else ' (a class has no examples)'}, so the likelihood keeps rising as "
-        "the parameters grow and has no maximum. Use a penalty, as in SoftmaxRegression with "
-        "l2 > 0, or drop or merge the columns or classes concerned",
-        direction,
-        classes,
-        features,
+    whom = "each other" if len(classes) == len(data.classes) else "the rest"
+    columns = "column" if len(features) == 1 else "columns"
+    how = f"by {columns} {listed(features)}" if features else "(a class has no examples)"
+    message = (
+        f"{who} separated from {whom} {how}, so the likelihood keeps rising as the parameters "
+        "grow and has no maximum. Use a penalty, as in SoftmaxRegression with l2 > 0, or drop or "
+        "merge the columns or classes concerned"
     )
+    return SeparationError(message, direction, classes, features)
+
+
+def _classes_set_apart(data: Examples, direction: Array) -> list[Any]:
+    """Classes with equal rows are not told apart. The largest such group is "the rest"."""
+    sizes = np.abs(direction).max(axis=0)
+    rows = (direction / np.where(sizes > 0, sizes, 1)).round(6)  # whatever the columns' units
+    equal = np.array([(rows == row).all(axis=1) for row in rows])
+    rest = equal[equal.sum(axis=1).argmax()]
+    return (data.classes[~rest] if rest.sum() > 1 else data.classes).tolist()
+
+
+def _columns_used(data: Examples, direction: Array) -> list[Any]:
+    """The columns that the direction uses, apart from constant ones, which act as an intercept."""
+    used = direction[:, int(data.intercept) :].any(axis=0)
+    if used.any():
+        low, high = column_ranges(data.X)
+        used &= low < high
+    return [data.name(j) for j in np.flatnonzero(used)]

@@ -12,12 +12,12 @@ from softmax_lib._solver.preconditioners import blocks, diagonal, exact, sampled
 from softmax_lib._solver.schedule import Schedule
 
 PROMISE = 5e-7  # the share of F that any fit may leave: half of the 1e-6 that we state
-# By how much the gain may understate what is left: the less a preconditioner sees, the more.
-_DOUBT: dict[object, float] = {exact: 10, sampled: 10, blocks: 1e6, shared: 1e12, diagonal: 1e12}
+# By how much the gain may understate what is left. The less a preconditioner sees, the more. But a
+# large fit gets to the exact Hessian only if it is slow, and there F is far from a parabola.
+_DOUBT: dict[object, float] = {sampled: 10, exact: 1e3, blocks: 1e6, shared: 1e12, diagonal: 1e12}
 _USUAL_DOUBT = 1e4  # those that see less are nearly always stopped by the bound, at about this
 _CLOSE = 100  # the bound is worth computing once the gain is within this factor of the tolerance
 _MOVING = 0.5  # a margin that moves this much changes its row's curvature by two thirds
-_LUCK = 3  # in a slow descent one gain can be low by luck, so the last third of them are used
 _FADED = 4  # a curvature has faded if it has fallen by this factor
 _RECENT = 5  # the gains from which their rate of fall is judged
 
@@ -55,12 +55,11 @@ class Stopping:
         if (left := dot(g, g * self.inverse_penalty) / 2) > allowed or self.f.penalty[0]:
             return left <= allowed
         parabolas = g[:, 0] ** 2 / self.f.curvatures(point.slopes).sum(axis=1) / 2
-        return bool(left + _DOUBT[exact] * parabolas.sum() <= allowed)
+        return bool(left + _DOUBT[sampled] * parabolas.sum() <= allowed)
 
     def near(self, point: Point, gain: float) -> bool:
         """Note the gain. Is it small, even allowing for what the preconditioner cannot see?"""
         self.gains.append(gain)
-        gain = max(self.gains[-1 - self.schedule.age // _LUCK :])
         return gain * self._doubt() <= self.goal.tolerance * point.value
 
     def confirmed(self, point: Point, change: Array) -> bool:

@@ -16,7 +16,7 @@ from softmax_lib._solver.collinearity import untangled
 from softmax_lib._solver.coordinates import coordinates
 from softmax_lib._solver.line_search import Point, line_search
 from softmax_lib._solver.objective import LogOdds, Objective
-from softmax_lib._solver.stopping import Goal
+from softmax_lib._solver.stopping import Goal, Stopping
 
 
 def solved(X, y, l2=1.0, weights=None):
@@ -49,8 +49,9 @@ def in_mixed_units(shape, seed, largest=5):
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
 def test_centring(form):
     X, y = simulated(6000, 25, 3)
-    moved = SoftmaxRegression().fit(form(X.round(2) + 1e9), y)
-    assert_allclose(moved.coef_, solved(X.round(2), y).coef_, atol=1e-3)
+    X = (4 * X).round()
+    moved = SoftmaxRegression().fit(form(X + 1e14), y)
+    assert_allclose(moved.coef_, solved(X, y).coef_, atol=1e-3)
 
 
 @pytest.mark.parametrize("l2", [0, 1])
@@ -197,8 +198,8 @@ def test_renewal_after_a_stall(monkeypatch):
 
     monkeypatch.setattr(schedule, "prices", lambda f: {useless_at_first: 1e9})
     monkeypatch.setattr(lbfgs, "_PAIRS", 0)
-    monkeypatch.setattr(lbfgs.Stopping, "near", lambda self, point, gain: self.gains.append(gain))
-    monkeypatch.setattr(lbfgs.Stopping, "steps_left", lambda self, point: np.inf)
+    monkeypatch.setattr(Stopping, "near", lambda self, point, gain: self.gains.append(gain))
+    monkeypatch.setattr(Stopping, "steps_left", lambda self, point: np.inf)
     X, y = simulated(200, 3, 4)
     f = Objective(X, y, np.ones(200), 4, np.ones(3))
     assert lbfgs.minimise(f, np.zeros((4, 3)), Goal(1e-12, 30)).converged
@@ -221,30 +222,23 @@ def test_doubt_of_the_blocks(seed):
     solved(X, y, 1e-3)  # two groups of classes, which the blocks cannot move together
 
 
-@pytest.mark.parametrize("seed", [6, 11, 33, 38])
+@pytest.mark.parametrize("seed", range(20))
 def test_doubt_of_the_whole_hessian(seed):
     X, y = in_mixed_units((1000, 20, 5), seed)
     y[:3] = 5, 6, 6
     solved(X, y, 1e-4)
 
 
-def with_rare_classes(seed):
-    """The rare classes are all but separated, so F ends in a long, slow descent."""
-    rng = np.random.default_rng(seed)
-    m, n, K = rng.choice([300, 1000, 9000]), rng.choice([8, 20, 30]), rng.choice([2, 5, 14])
-    X, y = in_mixed_units((m, n, K), seed)
-    y[:3] = K, K + 1, K + 1
-    return X, np.unique(y, return_inverse=True)[1], rng.choice([1e-4, 1e-2, 1])
-
-
-@pytest.mark.parametrize("seed", [35, 137])
-def test_luck(seed):
-    solved(*with_rare_classes(seed))
-
-
-@pytest.mark.parametrize("seed", [41, 248])
-def test_faded_curvature(seed):
-    solved(*with_rare_classes(seed))
+def test_faded_curvature():
+    """Built at the start, even the exact Hessian overstates the curvature of a separated class."""
+    X, y = simulated(300, 2, 2)
+    f = LogOdds(np.column_stack([X, np.arange(300) == 0]), y, np.ones(300), 2, np.zeros(3))
+    plan, start = schedule.Schedule(f), Point.at(f, np.zeros((1, 3)))
+    plan.preconditioner(start, 1, np.inf, renew=True)
+    stopping, sign = Stopping(f, Goal(1e-6, 1), plan), 2 * y[0] - 1
+    for score, trusted in [(0.1, True), (6, False)]:
+        point = Point.at(f, np.array([[0, 0, sign * score]]))
+        assert stopping.confirmed(point, 0 * point.Z) is trusted
 
 
 @pytest.mark.parametrize("seed", [3, 4])
@@ -263,7 +257,7 @@ def test_outliers_must_be_at_rest():
 
 def test_bound():
     X, y = simulated(600, 6000, 3)
-    assert SoftmaxRegression().fit(sparse.csr_array((X > 2.3) / 8), y).n_iter_ < 15
+    assert SoftmaxRegression().fit(sparse.csr_array((X > 2.3) / 8), y).n_iter_ < 9
 
 
 @pytest.mark.parametrize("seed", [6, 17, 34])
