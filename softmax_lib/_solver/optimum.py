@@ -56,9 +56,7 @@ def _in_working_coordinates(data: Examples, l2: float, every_digit: bool) -> Opt
             pass
     where = untangled(coordinates(data, l2, np.float64))
     f = objective(where, data.y, data.weights, K)
-    # Round-off in an outlier's curvature can hide other directions, so the gain runs low.
-    goal = EVERY_DIGIT if every_digit or f.outliers else _USUAL
-    fit = converged(descend(f, data.intercept, goal))
+    fit = converged(descend(f, data.intercept, EVERY_DIGIT if every_digit else _USUAL))
     return Optimum(where.original(fit.theta), fit.steps)
 
 

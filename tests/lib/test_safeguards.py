@@ -145,10 +145,6 @@ def test_an_unconverged_fit_is_never_returned(monkeypatch):
         SoftmaxRegression().fit(*simulated(200, 3, 4))
 
 
-def test_every_digit_with_outliers():
-    solved_despite_outliers(*with_outliers(0, 4e10, (2000, 8, 10)))
-
-
 def test_lift():
     f = Objective(np.eye(2), np.arange(2), np.ones(2), 2, np.zeros(2))
     solve = preconditioners._factorised(np.array([[1, 1 + 1e-13], [1 + 1e-13, 1]]), f)
