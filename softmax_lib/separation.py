@@ -1,11 +1,11 @@
 """Whether the likelihood has a maximum, and if not, the direction in which it rises for ever.
 
-The classes are separated if some direction D gives every example a score for its own class that
+The classes are separated if some direction gives every example a score for its own class that
 is at least its score for each other class, and sometimes more. These differences are the
 *margins*. Derived in :ref:`sec-separation`.
 
-The chapter finds D with a linear programme, which soon becomes large. The solver reaches the same
-verdict with less work. This file asks it for D, and puts the answer into words.
+The chapter finds one with a linear programme, which soon becomes large. The private module
+``_solver/overlap.py`` reaches the same verdict with less work, and this one puts it into words.
 """
 
 from collections.abc import Sequence
@@ -104,4 +104,4 @@ def _columns_used(data: Examples, direction: Array) -> list[Any]:
     if used.any():
         low, high = column_ranges(data.X)
         used &= low < high
-    return [data.name(j) for j in np.flatnonzero(used)]
+    return [data.name(j) for j in np.flatnonzero(used).tolist()]

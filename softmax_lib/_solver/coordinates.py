@@ -4,8 +4,6 @@ Each column is moved to one of its own values and divided by its typical spread.
 carried along, so the model and its optimum stay exactly what they were.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,13 +16,13 @@ from softmax_lib._matrices import Matrix, column_ranges, constant_column, dense,
 
 OUTLIER = 1e3  # in spreads: an entry this far out can hide the curvature of all the other rows
 MAX_SPREADS = 1e12  # and one this far out leaves its own score only four digits
-_DUST = 1e-10  # beside a column's values, differences this small are not its typical spread
+_DUST = 1e-10  # beside a column's values, differences this small are round-off and not its spread
 _NARROW = 32  # with fewer columns, X is stored by columns: NumPy is slow along short rows
 _SAMPLE = 127  # rows from which a centre and a spread are estimated
 _GOLDEN = 0.6180339887  # its multiples fall evenly, and in step with no pattern in the rows
 
 
-class _TooFarOut(Exception):
+class TooFarOut(ValueError):
     """Some entry is past MAX_SPREADS."""
 
 
@@ -71,25 +69,20 @@ def coordinates(data: Examples, l2: float, dtype: Any) -> Coordinates:
     A = _standardised(data.X, centre, spread, dtype)
     reach = float(max(A.max(), -A.min()))
     if not reach <= MAX_SPREADS:
-        raise _TooFarOut
+        raise _too_far_out(data, centre[first:], spread[first:])
     return Coordinates(A, penalty, reach, centre, spread, constant)
 
 
-@contextmanager
-def naming_far_columns(data: Examples, l2: float) -> Iterator[None]:
-    """If an entry is too far out, name its column as the caller knows it."""
-    try:
-        yield
-    except _TooFarOut:
-        centre, spread = _centre_and_spread(data.X, l2, data.intercept)
-        ends = np.array(column_ranges(data.X))
-        with np.errstate(over="ignore"):
-            end, j = np.unravel_index((np.abs(ends - centre) / spread).argmax(), ends.shape)
-        raise ValueError(
-            f"column {data.name(int(j))!r} of X holds {ends[end, j]:.3g}, which is more than "
-            f"{MAX_SPREADS:.0e} times the spread of its other values. If that is a code for a gap, "
-            "fill in or drop those rows. If it is a real value, clip the column or take logarithms"
-        ) from None
+@np.errstate(over="ignore")
+def _too_far_out(data: Examples, centre: Array, spread: Array) -> TooFarOut:
+    ends = np.array(column_ranges(data.X))
+    end, j = np.unravel_index((np.abs(ends - centre) / spread).argmax(), ends.shape)
+    return TooFarOut(
+        f"column {data.name(int(j))!r} of X holds {ends[end, j]:.3g}, which is more than "
+        f"{MAX_SPREADS:.0e} times the spread of its other values, about {spread[j]:.0e}. If that "
+        "is a code for a gap, fill in or drop those rows. If it is a real value, clip or round "
+        "the column, or take logarithms"
+    )
 
 
 def _centre_and_spread(X: Matrix, l2: float, centred: bool) -> tuple[Array, Array]:
@@ -105,12 +98,16 @@ def _centre_and_spread(X: Matrix, l2: float, centred: bool) -> tuple[Array, Arra
     centre, spread = np.zeros(n), np.zeros(n)
     centre[full] = sample[np.abs(sample).argmin(axis=0), each] * centred
     distances = np.sort(np.abs(sample - centre[full]), axis=0)
+    distances[1:] *= distances[1:] > distances[:-1]  # a code counts once, however common it is
+    distances.sort(axis=0)
     zeros = (distances == 0).sum(axis=0)
     spread[full] = distances[(3 * zeros + len(rows) - 1) // 4, each]  # the rest's lower quartile
+    size = np.abs(centre)
+    size[full] += np.minimum(1, distances[-1])
     if len(rare := np.flatnonzero(spread == 0)):
         spread[rare] = _least_distances(X, rare, centre)
     # A column that is small beside the penalty gets a small weight, whatever its values.
-    spread = np.maximum(spread, np.maximum(_DUST * np.abs(centre), np.sqrt(l2 / m)))
+    spread = np.maximum(spread, np.maximum(_DUST * size, np.sqrt(l2 / m)))
     return centre, np.ldexp(0.5, np.frexp(spread)[1])  # a power of two divides exactly
 
 

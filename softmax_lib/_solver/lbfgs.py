@@ -1,4 +1,7 @@
-"""Preconditioned L-BFGS: the loop of :ref:`sec-solver`, with a schedule and a stopping rule."""
+"""Preconditioned L-BFGS: the loop of :ref:`sec-solver`, with a schedule and a stopping rule.
+
+The chapter's scale factor is left out, since the line search can lengthen a step too.
+"""
 
 from collections import deque
 from dataclasses import dataclass
@@ -15,7 +18,7 @@ from softmax_lib._solver.stopping import Goal, Stopping
 _PAIRS = 6
 _PAIR_ENTRIES = 2_000_000  # with many parameters, fewer pairs: they would outweigh the passes
 
-Pairs = deque[tuple[Array, Array, float]]  # a step s, the change of gradient r, and r's
+Pairs = deque[tuple[Array, Array, float]]  # a step s, the change of gradient r, and their product
 
 
 @dataclass(frozen=True)
@@ -46,19 +49,19 @@ def minimise(f: Objective, start: Array, goal: Goal, guess: Array | None = None)
         direction = _direction(f, g, pairs, solve)
         change = f.scores(direction)  # one pass
         near = stopping.near(point, gain=abs(dot(g, direction)) / 2)
-        if near and stopping.confirmed(point, change):
+        if near and stopping.confirmed(point, change):  # the gain is small, and can be believed
             return _ended(f, line_search(f, point, direction, change)[0], step, True)
         point, size = line_search(f, point, direction, change)
-        if point.value < goal.floor or (size == 0 and schedule.fresh):
+        if point.value < goal.floor or (size == 0 and schedule.fresh):  # nothing more to be had
             return _ended(f, point, step, stopping.good_enough(point))
         old, g = g, point.gradient(f)  # the other pass
-        if stopping.bounded(point, g):
+        if stopping.bounded(point, g):  # the penalty proves that little is left
             return _ended(f, point, step, True)
         direction *= size
         r = np.subtract(g, old, out=old)
         if (rs := dot(r, direction)) > 0:
             pairs.append((direction, r, rs))
-        renew = near or size == 0
+        renew = near or size == 0  # get a second opinion, from a preconditioner built here
     return _ended(f, point, goal.max_steps, False)
 
 

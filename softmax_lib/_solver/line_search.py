@@ -16,20 +16,25 @@ _INSIDE = 0.2, 0.9  # a trial keeps away from the ends of its bracket, so that t
 
 @dataclass(frozen=True)
 class Point:
-    """Parameters, with their scores, slopes, -J and F."""
+    """Parameters, with their scores, slopes, -J and penalty."""
 
     theta: Array
     Z: Array
     slopes: Array
     minus_J: float
-    value: float
+    penalty: float
+
+    @property
+    def value(self) -> float:
+        """F."""
+        return self.minus_J + self.penalty
 
     @classmethod
     def at(cls, f: Objective, theta: Array) -> Self:
         """The point with these parameters."""
         Z = f.scores(theta)
         minus_J, slopes = f.minus_J_and_slopes(Z)
-        return cls(theta, Z, slopes, minus_J, minus_J + dot(theta, f.pull(theta)) / 2)
+        return cls(theta, Z, slopes, minus_J, dot(theta, f.pull(theta)) / 2)
 
     def gradient(self, f: Objective) -> Array:
         """The gradient of F."""
@@ -53,9 +58,10 @@ def line_search(f: Objective, point: Point, direction: Array, change: Array) -> 
         Z = point.Z + (change if t == 1 else t * change)
         minus_J, slopes = f.minus_J_and_slopes(Z)
         slope = dot(slopes, change) + linear + t * quadratic
-        rise = minus_J - point.minus_J + t * linear + t * t * quadratic / 2
+        added = t * linear + t * t * quadratic / 2
+        rise = minus_J - point.minus_J + added
         if rise <= noise and abs(slope) <= -first_slope / 2:
-            return Point(point.theta + t * direction, Z, slopes, minus_J, point.value + rise), t
+            return Point(point.theta + t * direction, Z, slopes, minus_J, point.penalty + added), t
         if slope < 0:
             low, low_slope = t, slope
         else:

@@ -8,7 +8,7 @@ from softmax_lib._checks.arrays import Array
 from softmax_lib._checks.frames import Examples
 from softmax_lib._matrices import Matrix
 from softmax_lib._solver.collinearity import untangled
-from softmax_lib._solver.coordinates import Coordinates, coordinates, naming_far_columns
+from softmax_lib._solver.coordinates import Coordinates, coordinates
 from softmax_lib._solver.lbfgs import minimise
 from softmax_lib._solver.objective import Objective, objective
 from softmax_lib._solver.optimum import EVERY_DIGIT, Optimum, converged, descend, normalised
@@ -59,9 +59,8 @@ class Maximum(Optimum):
 
 def fit_unpenalised(data: Examples) -> Maximum:
     """The maximiser of J. If there is none, it raises :class:`Separated`."""
-    with naming_far_columns(data, 0):
-        proof = require_overlap(data)
-        where = proof[0] if proof else untangled(coordinates(data, 0, np.float64))
+    proof = require_overlap(data)
+    where = proof[0] if proof else untangled(coordinates(data, 0, np.float64))
     f = objective(where, data.y, normalised(data.weights)[0], len(data.classes))
     if proof:
         fit = proof[1]

@@ -1,5 +1,6 @@
 """The penalised optimum: drop needless columns, change coordinates, descend, and change back."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from softmax_lib._checks.arrays import Array
 from softmax_lib._checks.frames import Examples
 from softmax_lib._solver.collinearity import untangled
-from softmax_lib._solver.coordinates import coordinates, naming_far_columns
+from softmax_lib._solver.coordinates import TooFarOut, coordinates
 from softmax_lib._solver.lbfgs import Descent, minimise
 from softmax_lib._solver.objective import Objective, objective
 from softmax_lib._solver.preconditioners import OutOfDigits, drawn
@@ -36,11 +37,13 @@ class Optimum:
 
 def fit_penalised(data: Examples, l2: float, *, every_digit: bool = False) -> Optimum:
     """The minimiser of -J + l2/2 * ||coef||^2, for l2 > 0. It raises rather than miss it."""
-    narrow, widen = narrowed(data)
     weights, unit = normalised(data.weights)
-    with naming_far_columns(data, l2 := min(l2 / unit, _HEAVIEST)):
-        fit = _in_working_coordinates(replace(narrow, weights=weights), l2, every_digit)
-    return replace(fit, theta=widen(fit.theta))
+    data, l2 = replace(data, weights=weights), min(l2 / unit, _HEAVIEST)
+    with suppress(TooFarOut):  # narrowing mixes the columns, so only the caller's can be blamed
+        narrow, widen = narrowed(data)
+        fit = _in_working_coordinates(narrow, l2, every_digit)
+        return replace(fit, theta=widen(fit.theta))
+    return _in_working_coordinates(data, l2, every_digit)
 
 
 def _in_working_coordinates(data: Examples, l2: float, every_digit: bool) -> Optimum:
@@ -48,15 +51,15 @@ def _in_working_coordinates(data: Examples, l2: float, every_digit: bool) -> Opt
     (m, n), K = data.X.shape, len(data.classes)
     every_digit |= m * (K * (n + 1)) ** 2 < _SMALL
     if not every_digit and (where := coordinates(data, l2, np.float32)).reach <= _SINGLE_SPREADS:
-        try:
+        with suppress(OutOfDigits):
             fit = descend(objective(where, data.y, data.weights, K), data.intercept, _SINGLE)
             if fit.converged:
                 return Optimum(where.original(fit.theta), fit.steps)
-        except OutOfDigits:
-            pass
     where = untangled(coordinates(data, l2, np.float64))
     f = objective(where, data.y, data.weights, K)
-    fit = converged(descend(f, data.intercept, EVERY_DIGIT if every_digit else _USUAL))
+    # Round-off in an outlier's curvature can hide other directions, so the gain runs low.
+    goal = EVERY_DIGIT if every_digit or f.outliers else _USUAL
+    fit = converged(descend(f, data.intercept, goal))
     return Optimum(where.original(fit.theta), fit.steps)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hard_problems import float_gap, penalised_loss, simulated, with_outliers
+from messy_tables import messy
 from numpy.testing import assert_allclose
 from scipy import sparse
 
@@ -72,10 +73,29 @@ def test_spread_of_a_rare_column(form):
     assert_allclose(SoftmaxRegression(0).fit(form(X * 1e20), y).coef_ * 1e20, ones.coef_, rtol=1e-5)
 
 
-def test_dust_is_not_a_spread():
+@pytest.mark.parametrize("values", [[0.3, 0.1 + 0.2, 0.1 + 0.2, 0.9], [0, 0.1 + 0.2 - 0.3, 1, 2]])
+def test_dust_is_not_a_spread(values):
     X, y = simulated(500, 2, 3)
-    X[:, 1] = np.resize([0.3, 0.1 + 0.2, 0.1 + 0.2, 0.9], 500)
+    X[:, 1] = np.resize(values, 500)
     solved(X, y, l2=0)
+
+
+@pytest.mark.parametrize("l2", [0, 1])
+def test_a_common_code_is_not_the_spread(l2):
+    x, y = simulated(40, 1, 2)
+    alone = SoftmaxRegression(l2).fit(x, y)
+    y = np.append(y, alone.predict([[-1e9]] * 160))  # so that these rows add no loss
+    model = SoftmaxRegression(l2).fit(np.vstack([x, [[-1e9]] * 160]), y)
+    assert_allclose(model.coef_, alone.coef_, rtol=1e-4)
+    with pytest.raises(ValueError, match="column 0 of X holds -3.4e.38"):
+        SoftmaxRegression(l2).fit(np.vstack([x, [[-3.4e38]] * 160]), y)
+
+
+def test_narrowing_is_not_blamed():
+    X, y = simulated(10, 30, 3)[0], np.arange(10) % 3
+    X[:, 7] = np.arange(10) == 3
+    fits = [SoftmaxRegression().fit(X * np.where(np.arange(30) == 7, s, 1), y) for s in (1e6, 1e38)]
+    assert_allclose(fits[0].coef_[:, 8:], fits[1].coef_[:, 8:], atol=1e-3)
 
 
 def test_floor_on_the_spread():
@@ -143,6 +163,16 @@ def test_an_unconverged_fit_is_never_returned(monkeypatch):
     monkeypatch.setattr(optimum, "EVERY_DIGIT", replace(optimum.EVERY_DIGIT, max_steps=1))
     with pytest.raises(RuntimeError, match="not converged"):
         SoftmaxRegression().fit(*simulated(200, 3, 4))
+
+
+@pytest.mark.parametrize("seed", [15, 815])
+def test_every_digit_with_outliers(seed):
+    X, y, weights, l2, intercept = messy(seed)
+    model, best = SoftmaxRegression(l2, intercept).fit(X, y, weights), SoftmaxRegression()
+    theta = fit_penalised(from_table(X, y, weights, intercept), l2, every_digit=True).theta
+    best.intercept_, best.coef_ = theta[:, 0] * intercept, theta[:, int(intercept) :]
+    ours, lowest = (penalised_loss(fit, X, y, weights, l2) for fit in (model, best))
+    assert ours < lowest * (1 + 1e-6)
 
 
 def test_lift():

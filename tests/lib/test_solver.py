@@ -5,6 +5,7 @@ import tracemalloc
 import numpy as np
 import pytest
 from hard_problems import awkward, float_gap, margins, penalised_loss, relative_gap, simulated
+from messy_tables import messy
 from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
@@ -83,6 +84,14 @@ def test_awkward_problems_large_enough_for_float32_and_sampling_reach_the_optimu
     assert float_gap(model, X, y, weights) < 1e-6
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_messy_tables_reach_the_optimum(seed):
+    X, y, weights, l2, intercept = messy(seed)
+    X = X[:, :20]  # so that the reference is quick
+    model = SoftmaxRegression(l2 or 1e-2, intercept).fit(X, y, weights)
+    assert float_gap(model, X, y, weights) < 1e-6
+
+
 def test_the_references_see_a_fit_that_is_slightly_off():
     model = SoftmaxRegression().fit(X, y)
     best = penalised_loss(model, X, y)
@@ -128,3 +137,9 @@ def test_a_fit_needs_less_memory_than_a_dense_copy_of_x(is_sparse):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < X.nbytes
+
+
+@pytest.mark.parametrize("l2", [1e-10, 1e-20, 1e-60])
+def test_a_faint_penalty_on_separated_classes_balances_the_loss(l2):
+    slope = SoftmaxRegression(l2).fit([[-1], [1]], [0, 1]).coef_[0, 0]
+    assert 2 / (1 + np.exp(slope)) == pytest.approx(l2 * slope / 2, rel=1e-4, abs=0)
